@@ -1,0 +1,1 @@
+"""Learning: networks, algorithms, the training loop and the ONNX export."""

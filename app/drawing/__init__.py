@@ -1,0 +1,1 @@
+"""Pictures of the world. Drawing reads game state and never changes it."""

@@ -1,0 +1,1 @@
+"""Game rules and screen state, as plain objects that need no window."""

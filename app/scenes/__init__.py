@@ -1,0 +1,1 @@
+"""One scene for each screen."""

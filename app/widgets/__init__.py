@@ -1,0 +1,1 @@
+"""A small widget kit that works by keyboard and by mouse."""

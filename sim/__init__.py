@@ -1,0 +1,1 @@
+"""Levels, the pymunk world, outcomes, observations, rewards and the Gymnasium environments."""
