@@ -108,6 +108,15 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
     return _text(value, rule, where) if hint is str else _number(value, hint, rule, where)
 
 
+def table_of(value: Any) -> Any:
+    """The inverse of `read`: plain tables and lists, ready for JSON."""
+    if is_dataclass(value):
+        return {name: table_of(getattr(value, name)) for name in _specs(type(value))}
+    if isinstance(value, Mapping):
+        return {key: table_of(item) for key, item in value.items()}
+    return [table_of(item) for item in value] if isinstance(value, tuple | list) else value
+
+
 @cache
 def _specs(cls: Any) -> dict[str, tuple[Any, Field[Any]]]:
     hints = get_type_hints(cls)

@@ -1,0 +1,35 @@
+"""What wind, a moving pad and a failing thruster do at a given frame of a flight.
+
+`frame` is [drones] or [frames, drones], and results have its shape after any leading axis.
+"""
+
+import numpy as np
+
+from alight.sim.constants import FRAME_S
+from alight.sim.level import Fault, Pad, Wind
+from alight.sim.state import Array, State
+
+# Gusts are two sine waves whose periods never line up.
+FLURRIES_PER_GUST = 2.718
+
+
+def wind_at(wind: Wind, state: State, frame: Array) -> Array:
+    turn = frame * (2 * np.pi * FRAME_S / wind.period)
+    gust = 0.7 * np.sin(turn + state.gust_phase) + 0.3 * np.sin(FLURRIES_PER_GUST * turn + state.flurry_phase)
+    return np.add(state.steady_wind, wind.gust * gust)
+
+
+def pad_at(pad: Pad, state: State, frame: Array) -> Array:
+    """[4, ...]: x, y, and the velocity that carries the pad to its place in the next frame."""
+    step = 2 * np.pi * FRAME_S / pad.period
+    turn = frame * step + state.pad_phase
+    swing = np.sin(turn)
+    rate = (np.sin(turn + step) - swing) / FRAME_S
+    across, up = pad.travel
+    return np.array([state.home_x + across * swing, state.home_y + up * swing, across * rate, up * rate])
+
+
+def power_at(fault: Fault, state: State, frame: Array) -> Array:
+    """[3, ...]: the share of its strength that each thruster has."""
+    lost = (frame >= state.fault_frame) * (1 - fault.power)
+    return np.array([1 - lost * (state.fault_thruster == thruster) for thruster in range(3)])

@@ -1,0 +1,203 @@
+"""The pymunk space: every drone in a tile of its own, read and written in batches."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pymunk
+from pymunk import batch
+from pymunk.batch import ArbiterFields, BodyFields
+
+from alight.sim import constants as c
+from alight.sim.level import Level
+from alight.sim.state import DRONE, LOAD, PAD, Array, State
+
+TILE_M = 32.0
+MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
+PUSH = BodyFields.FORCE | BodyFields.TORQUE
+TOUCH = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID | ArbiterFields.NORMAL
+ANGLE, X, Y, VX, VY, SPIN = range(6)
+# A body slower than this moves less than its own thickness in a frame, so it cannot step over anything.
+SWEEP_SPEED = c.DRONE_HEIGHT_M / c.FRAME_S
+OBSTACLES = pymunk.ShapeFilter(categories=1, mask=2)
+FLIERS = pymunk.ShapeFilter(categories=2, mask=1)
+
+
+class Touches(NamedTuple):
+    """One entry for each contact in each frame."""
+
+    frame: Array
+    drone: Array
+    part: Array  # 0 for the drone, 1 for its parcel
+    rock: Array  # otherwise it touched the pad
+    upward: Array  # the vertical share of the direction in which it was pushed
+
+
+class Physics:
+    """Bodies are kept part by part: all the drones, then any parcels, then any pads that need a body.
+
+    A pad that stands still in open air needs none, and costs the solver nothing: it is fixed in the middle of the
+    tile, and the rest of the flight is shifted round it.
+    """
+
+    def __init__(self, level: Level, drones: int) -> None:
+        self._level, self._drones = level, drones
+        self._fixed_pads = not (level.terrain or level.pad.moves)
+        self.fliers = 2 if level.cargo else 1
+        self._parts = self.fliers + (not self._fixed_pads)
+        side = math.ceil(math.sqrt(drones))
+        self._tiles = np.array(np.divmod(np.arange(drones), side)) * TILE_M + TILE_M / 2  # [2, drones]
+        self._origin = self._tiles.copy()
+        self._space = space = pymunk.Space()
+        space.gravity = 0, -c.GRAVITY
+        space.damping = c.VELOCITY_KEPT**c.FRAMES_PER_SECOND
+        space.collision_slop = 0.005
+        space.collision_persistence = 1
+        space.use_spatial_hash(TILE_M, 8 * drones + 100)
+        self._fittings: list[pymunk.Shape | pymunk.Constraint] = []
+        self._bodies = [body for part in zip(*map(self._furnish, self._tiles.T), strict=True) for body in part]
+        space.add(*self._bodies, *self._fittings)
+
+        self._read, self._touched, listed = batch.Buffer(), batch.Buffer(), batch.Buffer()
+        batch.get_space_bodies(space, BodyFields.BODY_ID, listed)
+        ids = np.array([body.id for body in (*self._bodies, space.static_body)], np.uintp)
+        _require_layout(np.array_equal(np.frombuffer(listed.int_buf(), np.uintp), ids))
+        self._by_id = np.argsort(ids)
+        self._sorted_ids = ids[self._by_id]
+        self._motion, self._motion_buffer = _shared((self._parts, drones, 6))
+        self._push, self._push_buffer = _shared((self._parts, drones, 3))
+        self._velocity, self._velocity_buffer = _shared((self._parts, drones, 2))
+
+    def _furnish(self, tile: Array) -> list[pymunk.Body]:
+        """The bodies of one tile. Their shapes and joints go into `_fittings`."""
+        level, (x, y), static = self._level, tile.tolist(), self._space.static_body
+        bodies = [pymunk.Body(1, pymunk.moment_for_box(1, (c.DRONE_WIDTH_M, c.DRONE_HEIGHT_M)))]
+        self._box(bodies[0], c.DRONE_WIDTH_M, c.DRONE_HEIGHT_M, FLIERS)
+        if level.cargo:
+            bodies.append(pymunk.Body(level.cargo.mass, math.inf))
+            self._box(bodies[1], c.PARCEL_SIZE_M, c.PARCEL_SIZE_M, FLIERS)
+            self._fittings.append(pymunk.SlideJoint(bodies[0], bodies[1], (0, 0), (0, 0), 0, level.cargo.rope))
+        if self._fixed_pads:
+            self._box(static, level.pad.width, c.PAD_HEIGHT_M, OBSTACLES, x, y)
+        else:
+            bodies.append(pymunk.Body(body_type=pymunk.Body.KINEMATIC))
+            self._box(bodies[-1], level.pad.width, c.PAD_HEIGHT_M, OBSTACLES)
+        for rock in level.terrain:
+            for (ax, ay), (bx, by) in rock.edges:
+                edge = pymunk.Segment(static, (x + ax, y + ay), (x + bx, y + by), 0)
+                edge.filter = OBSTACLES
+                self._fittings.append(edge)
+        return bodies
+
+    def _box(
+        self, body: pymunk.Body, width: float, height: float, kind: pymunk.ShapeFilter, x: float = 0, y: float = 0
+    ) -> None:
+        shape = pymunk.Poly.create_box_bb(body, pymunk.BB(x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+        shape.friction, shape.filter = 1.0, kind
+        self._fittings.append(shape)
+
+    def place(self, drones: Array, state: State) -> None:
+        """Move the bodies of some drones to where the whole world's `state` has them."""
+        table, motion = state.table, self._motion
+        if self._fixed_pads:
+            self._origin = self._tiles - table[PAD][:2]
+        placed = np.zeros((self._parts, 6, len(drones)))
+        placed[0] = table[DRONE, drones]
+        if self._level.cargo:
+            placed[1, X:SPIN] = table[LOAD, drones]
+        if not self._fixed_pads:
+            placed[-1, X:SPIN] = table[PAD, drones]
+        placed[:, X:VX] += self._origin[:, drones]
+        motion[:, drones] = placed.transpose(0, 2, 1)
+        batch.set_space_bodies(self._space, MOTION, self._motion_buffer)
+        # A step of no length drops the nudge with which the solver was easing a body out of its last contact.
+        for part in range(self.fliers):
+            for body in (drones + part * self._drones).tolist():
+                pymunk.Body.update_position(self._bodies[body], 0)
+
+    def run(self, thrust: Array, turn: Array, wind: Array | None, pad: Array | None) -> tuple[Array, Touches]:
+        """Step once for each frame of `thrust`, `turn` and `wind` ([frames, drones]) and `pad` ([4, frames, drones]).
+
+        Returns the fliers' motion before and after each frame, [6, frames + 1, fliers, drones], and all that touched.
+        """
+        space, frames, push = self._space, len(thrust), self._push
+        moment = self._bodies[0].moment
+        torque = turn * moment
+        # The space's damping already takes from the spin what it takes from the velocity.
+        spin_drag = (c.SPIN_KEPT - c.VELOCITY_KEPT) / c.FRAME_S * moment
+        track = np.empty((6, frames + 1, self._parts, self._drones))
+        track[:, 0] = self._motion.transpose(2, 0, 1)
+        force_x, force_y, twist = push[0].T
+        against = -thrust
+        self._touched.clear()
+        counts = []
+        for frame in range(frames):
+            # Single precision makes the sine and cosine several times faster, and is ample for a direction.
+            angle = track[ANGLE, frame, 0].astype(np.float32)
+            np.multiply(np.sin(angle), against[frame], out=force_x)
+            np.multiply(np.cos(angle), thrust[frame], out=force_y)
+            np.add(track[SPIN, frame, 0] * spin_drag, torque[frame], out=twist)
+            if wind is not None:
+                force_x += wind[frame]
+                if self._level.cargo:
+                    push[1, :, 0] = wind[frame] * self._level.cargo.mass
+            if pad is not None:
+                self._velocity[...] = track[VX:SPIN, frame].transpose(1, 2, 0)
+                self._velocity[-1] = pad[2:, frame].T
+                batch.set_space_bodies(space, BodyFields.VELOCITY, self._velocity_buffer)
+            batch.set_space_bodies(space, PUSH, self._push_buffer)
+            space.step(c.FRAME_S)
+            self._read.clear()
+            batch.get_space_bodies(space, MOTION, self._read)
+            motion = np.frombuffer(self._read.float_buf(), count=self._motion.size).reshape(self._motion.shape)
+            track[:, frame + 1] = motion.transpose(2, 0, 1)
+            batch.get_space_arbiters(space, TOUCH, self._touched)
+            counts.append(len(self._touched.float_buf()) // 16)
+        self._motion[...] = motion
+        track = track[:, :, : self.fliers]
+        touches = self._touches(counts)
+        if np.abs(track[VX:SPIN, :-1]).max() > SWEEP_SPEED / math.sqrt(2):
+            touches = self._sweep(track, touches)
+        track[X:VX] -= self._origin[:, None, None]
+        return track, touches
+
+    def _touches(self, counts: list[int]) -> Touches:
+        if not counts[-1]:
+            return NO_TOUCHES
+        ids = np.frombuffer(self._touched.int_buf(), np.uintp).reshape(-1, 2).T
+        a, b = self._by_id[self._sorted_ids.searchsorted(ids)]
+        normal_y = np.frombuffer(self._touched.float_buf())[1::2]  # from a to b
+        part, drone = np.divmod(np.minimum(a, b), self._drones)
+        rock = np.maximum(a, b) == (-1 if self._fixed_pads else len(self._bodies))
+        frame = np.searchsorted(counts, np.arange(len(a)), side="right")
+        return Touches(frame, drone, part, rock, np.where(a < b, -normal_y, normal_y))
+
+    def _sweep(self, track: Array, touches: Touches) -> Touches:
+        """Add what the fastest bodies passed through between one frame and the next."""
+        found = []
+        for frame, part, drone in np.argwhere((track[VX:SPIN, :-1] ** 2).sum(axis=0) > SWEEP_SPEED**2).tolist():
+            start, end = track[X:VX, frame : frame + 2, part, drone].T.tolist()
+            hit = self._space.segment_query_first(tuple(start), tuple(end), 0, FLIERS)
+            if hit:
+                found.append((frame, drone, part, isinstance(hit.shape, pymunk.Segment), hit.normal.y))
+        if not found:
+            return touches
+        return Touches(*(np.concatenate(both) for both in zip(touches, zip(*found, strict=True), strict=True)))
+
+
+def _shared(shape: tuple[int, ...]) -> tuple[Array, batch.Buffer]:
+    """An array that pymunk reads. A last, hidden record of zeros goes to the space's static body."""
+    records, buffer = np.zeros(math.prod(shape) + shape[-1]), batch.Buffer()
+    buffer.set_float_buf(records)
+    return records[: -shape[-1]].reshape(shape), buffer
+
+
+def _require_layout(as_expected: bool) -> None:
+    """pymunk calls its batch interface experimental. A change must stop the game, and not bend its physics."""
+    layout = batch.get_body_layout(MOTION)
+    columns = [layout[field][0] for field in (BodyFields.ANGLE, BodyFields.POSITION, BodyFields.VELOCITY)]
+    if not as_expected or columns != [ANGLE, X, VX]:
+        raise RuntimeError(f"pymunk {pymunk.version} lays out its batches in a way that Alight does not know")
+
+
+NO_TOUCHES = Touches(*np.zeros((3, 0), int), np.zeros(0, bool), np.zeros(0))

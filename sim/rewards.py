@@ -1,0 +1,129 @@
+"""The reward: a weighted sum of named terms, each a function of the states before and after a decision."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from alight.assets import ASSETS
+from alight.sim import schema
+from alight.sim.errors import unknown
+from alight.sim.files import naming, parse_toml, read_text
+from alight.sim.level import Level
+from alight.sim.route import RESTING_HEIGHT_M
+from alight.sim.score import score
+from alight.sim.state import LANDED, Array, State, length
+
+FORMAT = 1
+LARGEST_FILE = 64 * 1024
+LARGEST_WEIGHT = 1000
+Measure = Callable[[Level, State, State], Array]
+Reward = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Term:
+    measure: Measure
+    default: float
+    usual: tuple[float, float]  # the range that a slider offers
+    about: str
+
+
+TERMS: dict[str, Term] = {}
+
+
+def term(default: float, usual: tuple[float, float], about: str) -> Callable[[Measure], Measure]:
+    def register(measure: Measure) -> Measure:
+        TERMS[measure.__name__] = Term(measure, default, usual, about)
+        return measure
+
+    return register
+
+
+@term(0.5, (0, 2), "For each metre by which the way to the pad gets shorter.")
+def progress(level: Level, before: State, after: State) -> Array:
+    return np.subtract(before.path, after.path)
+
+
+@term(0.15, (0, 1), "For each m/s of speed shed.")
+def slowing(level: Level, before: State, after: State) -> Array:
+    return np.subtract(before.speed, after.speed)
+
+
+@term(0.3, (0, 2), "For each radian of tilt undone.")
+def levelling(level: Level, before: State, after: State) -> Array:
+    return np.subtract(np.abs(before.tilt), np.abs(after.tilt))
+
+
+@term(-0.004, (-0.05, 0.05), "For each frame flown.")
+def time(level: Level, before: State, after: State) -> Array:
+    return np.subtract(after.frame, before.frame)
+
+
+@term(6, (0, 20), "For landing.")
+def landing(level: Level, before: State, after: State) -> Array:
+    return after.landed
+
+
+@term(-4, (-20, 0), "On landing, for each pad's width off its centre.")
+def off_centre(level: Level, before: State, after: State) -> Array:
+    return np.multiply(np.abs(after.offset) / level.pad.width, after.landed)
+
+
+@term(-3, (-20, 5), "For crashing.")
+def crash(level: Level, before: State, after: State) -> Array:
+    return after.outcome > LANDED
+
+
+@term(0, (0, 0.2), "On landing, for each point of the score.")
+def points(level: Level, before: State, after: State) -> Array:
+    return score(level, after) if after.landed.any() else np.zeros(len(after))
+
+
+@term(0, (-0.02, 0), "For each unit of fuel burnt.")
+def fuel(level: Level, before: State, after: State) -> Array:
+    return np.subtract(before.fuel, after.fuel)
+
+
+@term(0, (-0.2, 0), "For each time that a thruster is switched on or off.")
+def switching(level: Level, before: State, after: State) -> Array:
+    return np.subtract(after.switches, before.switches)
+
+
+@term(0, (0, 0.2), "For each frame, divided by 1 + the distance to the pad. It pays for a state.")
+def nearness(level: Level, before: State, after: State) -> Array:
+    distance = length(after.offset, after.load_y - after.pad_y - RESTING_HEIGHT_M)
+    return np.divide(after.frame - before.frame, 1 + distance)
+
+
+@term(0, (0, 2), "For each metre flown towards the pad, with no charge for flying away. It can be farmed.")
+def approach(level: Level, before: State, after: State) -> Array:
+    return np.maximum(before.path - after.path, 0)
+
+
+def reward_from(table: object) -> dict[str, float]:
+    """Every term's weight. A term that the table leaves out keeps its default."""
+    schema.check_format(table, FORMAT)
+    given = schema.match_keys(table, [*TERMS, "format"], kind="reward term")
+    schema.convert(given.pop("format", FORMAT), int, schema.Rule(low=1, high=FORMAT), "format")
+    rule = schema.Rule(low=-LARGEST_WEIGHT, high=LARGEST_WEIGHT)
+    return {name: schema.convert(given.get(name, each.default), float, rule, name) for name, each in TERMS.items()}
+
+
+def load_reward(reward: str | Path | Reward | None = None) -> dict[str, float]:
+    """A reward from its weights, from a `.toml` file or by a shipped name. None gives the default."""
+    if not isinstance(reward, str | Path):
+        return reward_from(reward or {})
+    shipped = {path.stem: path for path in (ASSETS / "rewards").glob("*.toml")}
+    typed = str(reward).strip()
+    path = shipped.get(typed.lower(), Path(typed).expanduser())
+    if not path.suffix and not path.exists():
+        raise unknown("reward", typed, [*shipped, "FILE.toml"])
+    with naming(path):
+        return reward_from(parse_toml(read_text(path, LARGEST_FILE)))
+
+
+def payments(reward: Reward, level: Level, before: State, after: State) -> dict[str, Array]:
+    """What each term pays, [drones]. Terms with no weight are not computed."""
+    return {name: weight * TERMS[name].measure(level, before, after) for name, weight in reward.items() if weight}
