@@ -1,0 +1,87 @@
+"""Proximal policy optimisation (Schulman et al., 2017): the clipped objective, or the adaptive KL penalty.
+
+Departures: advantages are normalised over each rollout, the hidden layers take Muon's steps, and all steps shrink
+over the pilot's life.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from alight.agents.heads import discrete_head
+from alight.agents.maths import adapted_penalty, clipped_objective, gae, normalised, value_loss
+from alight.agents.optimiser import Optimiser
+from alight.agents.protocol import Kit, Stateful
+from alight.agents.settings import PPOSettings
+
+
+class PPO:
+    def __init__(self, kit: Kit, settings: PPOSettings, agree: Callable[[Tensor], Tensor] = lambda mine: mine) -> None:
+        """`agree` turns this learner's gradient, or its KL divergence, into the one to act on."""
+        self.settings, self.tally, self.agree = settings, kit.tally, agree
+        self.experience = kit.experience()
+        inputs = self.experience.observation.shape[1]
+        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
+        self.critic = kit.critic(inputs)
+        self.optimiser = Optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.penalty = torch.nn.ParameterDict({"weight": torch.nn.Parameter(torch.ones(()), requires_grad=False)})
+        self.parts: dict[str, Stateful] = {
+            "actor": self.actor,
+            "critic": self.critic,
+            "optimiser": self.optimiser,
+            "penalty": self.penalty,
+        }
+
+    def step(self) -> dict[str, float]:
+        return self.learn(*self.gather())
+
+    @torch.no_grad()
+    def gather(self) -> list[Tensor]:
+        """A rollout, flat: observations, actions, the logits and log-probabilities then, advantages and returns."""
+        head, settings = self.actor.head, self.settings
+        rollout = self.experience.rollout(lambda seen: head.sample(self.actor(seen)), head, settings.steps)
+        value, next_value = self.critic.value(rollout.observation), self.critic.value(rollout.next_observation)
+        advantage = gae(
+            rollout.reward, value, next_value, rollout.terminated, rollout.ended, settings.gamma, settings.gae_lambda
+        )
+        logits = self.actor(rollout.observation)
+        log_prob = head.log_prob(logits, rollout.action)
+        batch = rollout.observation, rollout.action, logits, log_prob, normalised(advantage), advantage + value
+        return [each.flatten(0, 1) for each in batch]
+
+    def learn(self, *batch: Tensor) -> dict[str, float]:
+        settings, (observation, _, old_logits, *_) = self.settings, batch
+        scale = 1 / (1 + self.tally.decisions / settings.decay) if settings.decay else 1
+        for _ in range(settings.epochs):
+            order = torch.randperm(len(observation))
+            for minibatch in zip(
+                *(each.index_select(0, order).split(settings.minibatch) for each in batch), strict=True
+            ):
+                actor_loss, critic_loss, entropy = self.losses(*minibatch)
+                gradient = self.optimiser.gradient(actor_loss + critic_loss - settings.entropy * entropy)
+                self.optimiser.apply(self.agree(gradient), scale)
+        if settings.objective == "kl":
+            with torch.no_grad():
+                kl = self.agree(self.actor.head.kl(old_logits, self.actor(observation)).mean())
+                self.penalty["weight"].fill_(
+                    adapted_penalty(float(self.penalty["weight"]), float(kl), settings.kl_target)
+                )
+        return {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item(), "entropy": entropy.item()}
+
+    def losses(
+        self,
+        observation: Tensor,
+        action: Tensor,
+        old_logits: Tensor,
+        old_log_prob: Tensor,
+        advantage: Tensor,
+        target: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        head, logits = self.actor.head, self.actor(observation)
+        ratio = (head.log_prob(logits, action) - old_log_prob).exp()
+        if self.settings.objective == "clip":
+            objective = clipped_objective(ratio, advantage, self.settings.clip)
+        else:
+            objective = ratio * advantage - self.penalty["weight"] * head.kl(old_logits, logits)
+        return -objective.mean(), value_loss(self.critic.value(observation), target), head.entropy(logits).mean()

@@ -1,0 +1,45 @@
+"""The maths that the algorithms share, as pure functions. Time runs along the first axis."""
+
+import torch
+from torch import Tensor
+
+
+def td_target(reward: Tensor, next_value: Tensor, terminated: Tensor, gamma: float) -> Tensor:
+    """r + gamma V(s'). A real end has no future, a timeout has. No gradient flows through a target."""
+    return reward + gamma * ~terminated * next_value.detach()
+
+
+def discounted_sums(terms: Tensor, ended: Tensor, decay: float | Tensor) -> Tensor:
+    """x_t + decay_t x_(t+1) + ..., up to the end of each flight. All [steps, drones]."""
+    sums, carry = terms.numpy().copy(), (~ended * decay).numpy()
+    for step in reversed(range(len(sums) - 1)):
+        sums[step] += carry[step] * sums[step + 1]
+    return torch.from_numpy(sums)
+
+
+def gae(
+    reward: Tensor, value: Tensor, next_value: Tensor, terminated: Tensor, ended: Tensor, gamma: float, lam: float
+) -> Tensor:
+    """Generalised advantage estimates (Schulman et al., 2016, equation 16). All [steps, drones]."""
+    return discounted_sums(td_target(reward, next_value, terminated, gamma) - value, ended, gamma * lam)
+
+
+def normalised(values: Tensor) -> Tensor:
+    return (values - values.mean()) / (values.std(correction=0) + 1e-8)
+
+
+def value_loss(value: Tensor, target: Tensor) -> Tensor:
+    """Half the mean squared error."""
+    return 0.5 * torch.nn.functional.mse_loss(value, target)
+
+
+def clipped_objective(ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
+    """PPO's pessimistic bound for each decision (Schulman et al., 2017, equation 7)."""
+    return torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+
+
+def adapted_penalty(penalty: float, kl: float, target: float) -> float:
+    """The next weight of PPO's KL penalty (Schulman et al., 2017, section 4)."""
+    if kl > 1.5 * target:
+        return penalty * 2
+    return penalty / 2 if kl < target / 1.5 else penalty

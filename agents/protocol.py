@@ -1,0 +1,79 @@
+"""What an algorithm is given, and what it must offer. Neither says anything of drones."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Protocol
+
+import torch
+
+from alight.agents.catalogue import Entry
+from alight.agents.aids import Env
+from alight.agents.experience import Experience, Tally
+from alight.agents.heads import Head
+from alight.agents.networks import Activation, Actor, Critic, CriticKind, H, Weights
+from alight.agents.settings import Settings
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> Mapping[str, Any]: ...
+
+    def load_state_dict(self, state: Mapping[str, Any], /) -> object: ...
+
+
+class Algorithm(Protocol):
+    """Built as `Class(kit, settings)`."""
+
+    @property
+    def actor(self) -> Actor[Head]: ...
+
+    @property
+    def critic(self) -> Critic | None: ...
+
+    @property
+    def parts(self) -> Mapping[str, Stateful]:
+        """All that a checkpoint must hold, as tensors and plain numbers."""
+
+    def step(self) -> dict[str, float]:
+        """Gather a little experience and learn from it. Returns `actor_loss`, `critic_loss`, `entropy` and the like."""
+
+
+@dataclass
+class Kit:
+    make_env: Callable[[int], Env]  # from the number of drones; it can be pickled
+    settings: Settings
+    seed: int
+    inherited: Weights = field(default_factory=dict)  # an exported pilot's, for the networks to start from
+    activation: Activation = "tanh"
+    tally: Tally = field(default_factory=Tally)  # over the pilot's life
+    cleanup: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
+
+    def experience(self, drones: int | None = None, stream: int = 0) -> Experience:
+        """A new environment. Those with different `stream` numbers draw different starts."""
+        return Experience(self.make_env(drones or self.settings.drones), self.seed + stream, self.tally)
+
+    def actor(self, inputs: int, head: H) -> Actor[H]:
+        actor = Actor(self._sizes(inputs), head, self.activation)
+        if self.inherited:
+            actor.inherit(self.inherited, "actor")
+        return actor
+
+    def critic(self, inputs: int, kind: CriticKind = "value", outputs: int = 1) -> Critic:
+        critic = Critic([*self._sizes(inputs), outputs], kind, self.activation)
+        if f"{kind}.weight0" in self.inherited:
+            critic.inherit(self.inherited, kind)
+        return critic
+
+    def _sizes(self, inputs: int) -> list[int]:
+        return [inputs, *[self.settings.hidden] * self.settings.layers]
+
+
+def build(entry: Entry, kit: Kit, **parts: Any) -> Algorithm:
+    """`parts` replace pieces that an algorithm takes as keyword arguments, such as its target function."""
+    torch.manual_seed(kit.seed)
+    module, _, name = entry.module.partition(":")
+    algorithm: Algorithm = getattr(import_module(f"alight.agents.algorithms.{module}"), name)(
+        kit, kit.settings, **parts
+    )
+    return algorithm

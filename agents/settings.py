@@ -1,0 +1,77 @@
+"""The settings of every algorithm. This module loads no torch, so the window and `--help` can read it."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from alight.sim.schema import option, rule_of
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What every algorithm has."""
+
+    drones: int = option(256, "How many drones fly at once to gather experience.", 1, 8192)
+    hidden: int = option(64, "Units in each hidden layer. A pilot's networks can grow, but not shrink.", 4, 256)
+    layers: int = option(2, "Hidden layers in each network of a new pilot.", 1, 3)
+    gamma: float = option(
+        0.98, "The discount: a reward counts this much less for each decision that it lies ahead.", 0, 1
+    )
+    frames_per_decision: int = option(4, "For how many frames a decision holds.", 1, 16)
+    mirror: bool = option(
+        True, "A new pilot sees the world flipped when the pad is to its left, so it learns one side."
+    )
+    retry: float = option(0.5, "The chance that a failed start is flown again, to practise what is hard.", 0, 0.99)
+    check_every: int = option(32_768, "Decisions between the first checks. Later ones come further apart.", 256, 1e9)
+
+
+def changed(base: type[Settings], name: str, default: Any) -> Any:
+    """A shared setting with another default."""
+    rule = rule_of(next(spec for spec in fields(base) if spec.name == name))
+    return option(default, rule.about, rule.low, rule.high, choices=rule.choices)
+
+
+def learning_rate(default: float, of: str) -> Any:
+    return option(default, f"The size of each step of {of}.", 1e-7, 10)
+
+
+def muon_rate(default: float) -> Any:
+    return option(default, "The size of each Muon step on the hidden layers. At 0, Adam moves them too.", 0, 1)
+
+
+def entropy_bonus(default: float) -> Any:
+    return option(default, "The bonus for keeping choices uncertain, which keeps the pilot exploring.", 0, 1)
+
+
+def rollout_steps(default: int) -> Any:
+    return option(default, "Decisions that each drone makes between updates.", 1, 512)
+
+
+def gae_lambda(default: float) -> Any:
+    return option(default, "How far advantages trust real rewards (1) over the critic (0).", 0, 1)
+
+
+@dataclass(frozen=True)
+class ActorCriticSettings(Settings):
+    actor_rate: float = learning_rate(1e-3, "the actor")
+    critic_rate: float = learning_rate(3e-3, "the critic")
+    muon: float = muon_rate(0.0)
+    entropy: float = entropy_bonus(0.001)
+
+
+@dataclass(frozen=True)
+class PPOSettings(Settings):
+    hidden: int = changed(Settings, "hidden", 32)
+    retry: float = changed(Settings, "retry", 0.9)
+    steps: int = rollout_steps(16)
+    epochs: int = option(2, "Passes over each rollout.", 1, 50)
+    minibatch: int = option(1024, "Decisions in each gradient step.", 16, 1 << 20)
+    learning_rate: float = learning_rate(3e-3, "Adam")
+    muon: float = muon_rate(0.02)
+    decay: int = option(4_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
+    gae_lambda: float = gae_lambda(0.9)
+    entropy: float = entropy_bonus(0.005)
+    objective: str = option(
+        "clip", "What keeps an update small: a clip, or an adaptive KL penalty.", choices=("clip", "kl")
+    )
+    clip: float = option(0.2, "How far an action's probability ratio may move before it stops counting.", 0.01, 1)
+    kl_target: float = option(0.02, "The KL divergence for each update that the penalty aims at.", 1e-4, 1)

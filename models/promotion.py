@@ -1,0 +1,27 @@
+"""Whether a new generation has beaten the best one, from flights of both on the same starts."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from alight.models.evaluation import Flights
+from alight.sim.state import Array
+
+# In standard errors of the paired differences.
+BEYOND_CHANCE = 2.0
+Trial = Mapping[str, Flights]
+
+
+def beats(candidate: Trial, best: Trial, learned: Collection[str]) -> bool:
+    """More landings beyond chance, or no fewer and a higher score beyond chance; and no learned level made worse."""
+    landings = {level: candidate[level].landed.astype(float) - best[level].landed for level in candidate}
+    if any(_evidence(landings[level]) < -BEYOND_CHANCE for level in learned if level in landings):
+        return False
+    more_landings = _evidence(np.concatenate(list(landings.values())))
+    more_points = _evidence(np.concatenate([candidate[level].score - best[level].score for level in candidate]))
+    return more_landings > BEYOND_CHANCE or (more_landings >= 0 and more_points > BEYOND_CHANCE)
+
+
+def _evidence(differences: Array) -> float:
+    """The sum in units of its spread if each difference were as likely to go either way. For landings, McNemar's z."""
+    return float(differences.sum() / max(np.sqrt(np.square(differences).sum()), 1e-9))

@@ -1,0 +1,228 @@
+"""The pilots in a data folder. A generation's file is written before the record that names it, and never changes."""
+
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from alight.models.locks import held, holding
+from alight.models.record import FORMAT, Baseline, Generation, Record, Selection
+from alight.sim import schema
+from alight.sim.errors import AlightError, quoted, unknown
+from alight.sim.files import data_folder, naming, parse_json, read_text, write_bytes, write_json
+
+if TYPE_CHECKING:
+    from alight.models.pilot import Pilot
+
+T = TypeVar("T")
+ACE = "ace"
+ACE_FILE = Path(__file__).with_name("ace.onnx")
+LARGEST_RECORD = 16 * 1024 * 1024
+NAME = re.compile(r"[^\W_][\w -]{0,39}")
+# Keeps folders clear of the names that Windows reserves.
+PREFIX = "pilot-"
+
+
+def check_name(name: str) -> str:
+    """The name of a pilot of the player's own, tidied."""
+    tidy = unicodedata.normalize("NFC", name.strip())
+    if not NAME.fullmatch(tidy):
+        raise AlightError(
+            f"{quoted(name)} cannot be a pilot's name. Use up to 40 letters, digits, spaces, '-' and '_', "
+            "and begin with a letter or a digit."
+        )
+    if tidy.casefold() == ACE:
+        raise AlightError("ace ships with the game and never changes. To train a copy: --pilot NAME --from ace.")
+    return tidy
+
+
+def split_generation(reference: str) -> tuple[str, int | None]:
+    name, marked, number = reference.strip().partition("@")
+    if marked and not re.fullmatch(r"[0-9]{1,9}", number.strip()):
+        raise AlightError(f"in {quoted(reference)}, '@' must be followed by the number of a generation.")
+    return name.strip(), int(number) if marked else None
+
+
+class Store:
+    """Names ignore letter case. Whoever changes a pilot holds its lock; reading needs none."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root or data_folder()
+
+    def folder(self, name: str) -> Path:
+        return self.root / "pilots" / (PREFIX + check_name(name).casefold())
+
+    def generation_file(self, name: str, number: int) -> Path:
+        return self.folder(name) / "generations" / f"{number}.onnx"
+
+    def __contains__(self, name: str) -> bool:
+        return (self.folder(name) / "pilot.json").exists()
+
+    def names(self) -> list[str]:
+        found = self.root.glob(f"pilots/{PREFIX}*/pilot.json")
+        return sorted(path.parent.name.removeprefix(PREFIX) for path in found)
+
+    def records(self) -> tuple[list[Record], list[str]]:
+        """Every pilot that can be read, and what is wrong with each of the others."""
+        records, problems = [], []
+        for name in self.names():
+            try:
+                records.append(self.record(name))
+            except (AlightError, OSError) as error:
+                problems.append(str(error))
+        return records, problems
+
+    def record(self, name: str) -> Record:
+        if name not in self:
+            raise unknown("pilot", name, [ACE, *self.names()])
+        path = self.folder(name) / "pilot.json"
+        try:
+            record = _read(Record, path)
+            with naming(path):
+                record.generation(record.best)
+        except AlightError as error:
+            raise AlightError(f"{error} `alight import` takes any file from its generations folder.") from None
+        # The folder has the last word, so that moving it is all that a renaming needs.
+        return record if record.name.casefold() == check_name(name).casefold() else replace(record, name=name)
+
+    def load(self, reference: str) -> "Pilot":
+        """The pilot for a name, NAME@GENERATION, `ace` or the path of an `.onnx` file."""
+        from alight.models.pilot import Pilot
+
+        if reference.strip().lower().endswith(".onnx"):
+            return Pilot.load(Path(reference.strip()).expanduser())
+        name, number = split_generation(reference)
+        if name.casefold() == ACE:
+            ace = Pilot.load(ACE_FILE)
+            if number not in (None, ace.card.generation):
+                raise AlightError(f"ace has only generation {ace.card.generation}.")
+            return ace
+        record = self.record(name)
+        generation = record.generation(record.best if number is None else number)
+        title = record.name if number is None else f"{record.name}@{number}"
+        return Pilot.load(self.generation_file(name, generation.number), title)
+
+    def free_name(self, stem: str = "rookie") -> str:
+        return next(name for n in count(1) if (name := stem if n == 1 else f"{stem[:34]}-{n}") not in self)
+
+    def selected(self) -> str | None:
+        """The selected pilot, or the first if that one has gone."""
+        with suppress(AlightError):
+            return self.record(_read(Selection, self.root / "selected.json").pilot).name
+        return next((record.name for record in self.records()[0]), None)
+
+    def select(self, name: str) -> None:
+        write_json(self.root / "selected.json", schema.table_of(Selection(pilot=self.record(name).name)))
+
+    def in_training(self, name: str) -> bool:
+        return held(self._lock_file(name))
+
+    @contextmanager
+    def lock(self, name: str, patience_s: float = 0.5) -> Iterator[None]:
+        busy = f"{name} is in training. Stop that run first (for the background trainer: alight trainer stop)."
+        with holding(self._lock_file(name), busy, patience_s):
+            yield
+
+    def save(self, record: Record, newest: bytes | None = None) -> Record:
+        """Store a record, and the file of its latest generation if that is new. The caller holds the lock."""
+        if newest is not None:
+            write_bytes(self.generation_file(record.name, record.latest), newest)
+        baseline = self.baseline(record.name)
+        kept = record.pruned([baseline and baseline.generation])
+        write_json(self.folder(record.name) / "pilot.json", schema.table_of(kept))
+        for generation in set(record.generations) - set(kept.generations):
+            self.generation_file(record.name, generation.number).unlink(missing_ok=True)
+        return kept
+
+    def add(self, name: str, pilot: "Pilot") -> Record:
+        """A new pilot whose one generation is this file."""
+        card = pilot.card
+        record = Record(
+            name=check_name(name),
+            algorithm=card.algorithm,
+            best=card.generation,
+            decisions=card.decisions,
+            generations=(Generation(card.generation, card.decisions, size=len(pilot.content)),),
+            learned=dict.fromkeys(card.learned),
+        )
+        with self._claim(name):
+            return self.save(record, pilot.content)
+
+    def copy(self, reference: str, name: str) -> Record:
+        """A whole pilot of the player's with all its generations, or else the one generation that is referred to."""
+        pilot = self.load(reference)
+        if not NAME.fullmatch(reference.strip()) or reference.strip().casefold() == ACE:
+            return self.add(name, pilot)
+        with self._claim(name), self.lock(reference):
+            record = replace(self.record(reference), name=check_name(name))
+            skipped = shutil.ignore_patterns("pilot.json", "baseline.json", ".*")
+            shutil.copytree(self.folder(reference), self.folder(name), ignore=skipped, dirs_exist_ok=True)
+            return self.save(record)
+
+    def rename(self, old: str, new: str) -> Record:
+        was_selected = self.selected() == self.record(old).name
+        with self.lock(old):
+            record = replace(self.record(old), name=check_name(new))
+            if self.folder(old) != self.folder(new):
+                with self._claim(new):
+                    self.folder(old).rename(self.folder(new))
+            self.save(record)
+        if was_selected:
+            self.select(new)
+        return record
+
+    def delete(self, name: str) -> None:
+        if name not in self:
+            raise unknown("pilot", name, self.names())
+        with self.lock(name):
+            (self.folder(name) / "pilot.json").unlink()
+            shutil.rmtree(self.folder(name))
+
+    def go_back(self, name: str, number: int) -> Record:
+        """Make an earlier generation the best, and the one that training goes on from. The former best is kept."""
+        self.load(f"{name}@{number}")
+        with self.lock(name):
+            record = self.record(name)
+            former = max(record.best, record.former_best or 0)
+            changed = replace(record, best=number, former_best=former, restart_from=number, results={}, learned={})
+            return self.save(replace(changed, lineage=record.lineage + 1))
+
+    def baseline(self, name: str) -> Baseline | None:
+        with suppress(AlightError):
+            return _read(Baseline, self.folder(name) / "baseline.json")
+        return None
+
+    def set_baseline(self, name: str) -> None:
+        """Note the pilot as it is now, so that later changes can be told."""
+        record = self.record(name)
+        baseline = Baseline(generation=record.best, results=record.results)
+        write_json(self.folder(name) / "baseline.json", schema.table_of(baseline))
+
+    def clear_baseline(self, name: str) -> None:
+        (self.folder(name) / "baseline.json").unlink(missing_ok=True)
+
+    def _lock_file(self, name: str) -> Path:
+        return self.root / "locks" / f"{self.folder(name).name}.lock"
+
+    @contextmanager
+    def _claim(self, name: str) -> Iterator[None]:
+        """Hold the lock of a name that no pilot has."""
+        taken = AlightError(f"there is already a pilot named {name}. Choose another name.")
+        if name in self:
+            raise taken
+        with self.lock(name):
+            if name in self:
+                raise taken
+            yield
+
+
+def _read(cls: type[T], path: Path) -> T:
+    with naming(path):
+        table = parse_json(read_text(path, LARGEST_RECORD))
+        schema.check_format(table, FORMAT)
+        return schema.read(cls, table)
