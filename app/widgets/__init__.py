@@ -1,1 +1,37 @@
-"""A small widget kit that works by keyboard and by mouse."""
+"""The widget kit. See `ui` for how it works."""
+
+from alight.app.widgets.chart import Curve, chart
+from alight.app.widgets.controls import button, chooser, entry, fold, plate, slider, toggle
+from alight.app.widgets.dialogs import Picker, Prompt, Question, dialog
+from alight.app.widgets.lists import Column, scrolling, table
+from alight.app.widgets.text import bar, figure, hints, key_cap, label, page, panel, paragraph, paragraph_height
+from alight.app.widgets.ui import Ui
+
+__all__ = [
+    "Column",
+    "Curve",
+    "Picker",
+    "Prompt",
+    "Question",
+    "Ui",
+    "bar",
+    "button",
+    "chart",
+    "chooser",
+    "dialog",
+    "entry",
+    "figure",
+    "fold",
+    "hints",
+    "key_cap",
+    "label",
+    "page",
+    "panel",
+    "paragraph",
+    "paragraph_height",
+    "plate",
+    "scrolling",
+    "slider",
+    "table",
+    "toggle",
+]

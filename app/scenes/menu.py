@@ -1,0 +1,76 @@
+"""The main menu. Other scenes are imported when they are opened, so that it is up at once."""
+
+import math
+from importlib import import_module
+
+from alight.app import widgets as w
+from alight.app.drawing import scenery, theme
+from alight.app.drawing.canvas import RIGHT
+from alight.app.drawing.rect import Rect, Stack
+from alight.app.drawing.world import WorldView
+from alight.app.scene import Scene
+from alight.app.window import Window
+from alight.sim.level import Level
+from alight.sim.state import POWER, State
+
+# The module and class of each screen, and a few words on it.
+SCREENS = {
+    "Fly": ("levels", "FlyLevelsScene", "Land it yourself"),
+    "Watch": ("levels", "WatchLevelsScene", "See a pilot land it"),
+    "Train": ("train", "TrainScene", "Grow your own pilot"),
+    "Hangar": ("hangar", "HangarScene", "Look after your pilots"),
+    "Lab": ("lab", "LabScene", "Lessons and experiments"),
+    "Replays": ("replays", "ReplaysScene", "Your flights again"),
+    "Settings": ("settings", "SettingsScene", "Keys, speed and sound"),
+}
+WIDTH = 340
+
+
+class MenuScene(Scene):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._view, self._clock = WorldView(Level()), 0.0
+
+    def update(self, seconds: float) -> None:
+        self._clock += 0 if self.window.settings.reduced_motion else seconds
+
+    def back(self) -> None:
+        self.window.ui.focus = "Quit"
+
+    def draw(self, ui: w.Ui) -> None:
+        canvas, whole = ui.canvas, ui.rect
+        canvas.layer(
+            "menu",
+            whole,
+            lambda: scenery.landscape(canvas, whole, scenery.Camera.fitting(whole.inset(0, 24)), moon=True),
+        )
+        column = Rect(max(64, whole.width / 2 - 520), whole.height / 2 - 312, WIDTH, 600)
+        self._hover(ui, complex((column.right + whole.width) / 2 - 20, whole.height / 2 + 130))
+        stack = Stack(column, 8)
+        w.label(ui, stack.take(84).moved(-2, 0), "Alight", 76, bold=True)
+        w.label(ui, stack.take(24), "Land a drone. Then teach one to.", 19, theme.ACCENT)
+        stack.take(16)
+        for name, (module, scene, about) in SCREENS.items():
+            if self._item(ui, stack.take(48), name, about):
+                self.window.push(getattr(import_module(f"alight.app.scenes.{module}"), scene)(self.window))
+        if self._item(ui, stack.take(48), "Quit", ""):
+            self.window.quit()
+
+    def _item(self, ui: w.Ui, rect: Rect, name: str, about: str) -> bool:
+        touch = ui.touch(name, rect)
+        ui.canvas.box(rect, theme.ACCENT if touch.focused else theme.HOVER if touch.hovered else theme.PANEL, 12)
+        words = rect.inset(18, 0)
+        w.label(ui, words, name, 20, theme.NIGHT if touch.focused else theme.TEXT, bold=True)
+        w.label(ui, words, about, theme.SMALL, theme.NIGHT if touch.focused else theme.MUTED, RIGHT)
+        return touch.fired
+
+    def _hover(self, ui: w.Ui, pad: complex) -> None:
+        """An ornament: a large drone that sways over its pad."""
+        clock, state = self._clock, State.zeros(1)
+        state.x[...], state.y[...] = 0.16 * math.sin(0.7 * clock), 0.8 + 0.06 * math.sin(1.3 * clock)
+        state.angle[...], state.frame[...] = 0.14 * math.sin(0.7 * clock + 0.6), 20 * clock
+        state.table[POWER], state.main[...] = 1, 1
+        state.left[...], state.right[...] = math.sin(0.7 * clock) < -0.9, math.sin(0.7 * clock) > 0.9
+        self._view.camera = scenery.Camera(pad, 270)
+        self._view.pad(ui.canvas, state)
+        self._view.drones(ui.canvas, state)

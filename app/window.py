@@ -1,0 +1,230 @@
+"""The window: a stack of scenes, the events that reach the top one, and the loop that runs them."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from alight.app.display import open_native
+from alight.app.drawing.canvas import Canvas, Step
+from alight.app.game.settings import SETTINGS, Settings
+from alight.app.keyboard import Keyboard
+from alight.app.scene import Scene
+from alight.app.sound import Sound
+from alight.app.widgets.dialogs import Question
+from alight.app.widgets.toasts import Toasts
+from alight.app.widgets.ui import NOWHERE, Event, Ui
+from alight.sim.constants import FRAME_S
+from alight.sim.errors import AlightError, explain
+
+LONGEST_STEP_S = 0.1
+SAME_KEYS = {"RETURN": "ENTER", "NUM_ENTER": "ENTER"}
+# X11 gives Shift+Tab a symbol that pyglet has no name for, so it arrives as the key's code.
+X11_TAB_CODE = 23
+
+
+class Window:
+    def __init__(self, width: int = 1280, height: int = 720) -> None:
+        self.native = open_native(width, height)
+        from alight.app.drawing.gpu import Gpu
+
+        self.native.set_minimum_size(640, 480)
+        self.native.push_handlers(self)
+        self.canvas, self.gpu = Canvas(), Gpu()
+        self.keyboard, self.toasts, self.sound = Keyboard(), Toasts(), Sound()
+        self.scenes: list[Scene] = []
+        self.mouse = NOWHERE
+        self.closed = False
+        self.on_quit: Callable[[Window], None] = Window.close
+        self._uis: dict[Scene, Ui] = {}
+        self._entered: Scene | None = None
+        self._events: deque[Event] = deque()
+        self._shown: list[Step] = []
+        self.settings = Settings()
+        with self.reporting():
+            self.settings = SETTINGS.load()
+
+    @property
+    def scene(self) -> Scene:
+        return self.scenes[-1]
+
+    @property
+    def ui(self) -> Ui:
+        return self._uis[self.scene]
+
+    def push(self, scene: Scene) -> None:
+        self.scenes.append(scene)
+        self._uis[scene] = Ui(self)
+
+    def pop(self) -> None:
+        self.remove(self.scene)
+
+    def replace(self, scene: Scene) -> None:
+        """Put a scene in the place of the top one."""
+        self.pop()
+        self.push(scene)
+
+    def remove(self, scene: Scene) -> None:
+        if scene in self._uis:
+            self.scenes.remove(scene)
+            del self._uis[scene]
+            with self.reporting():
+                scene.close()
+
+    def toast(self, text: str, problem: bool = False) -> None:
+        self.toasts.add(text, problem)
+
+    def confirm(self, title: str, text: str, verb: str, action: Callable[[], object]) -> None:
+        self.push(Question(self, title, text, {"Cancel": None, verb: action}))
+
+    def change_settings(self, **changes: Any) -> None:
+        """Changes hold in this window even if they cannot be stored."""
+        if replace(self.settings, **changes) != self.settings:
+            self.settings = replace(self.settings, **changes)
+            with self.reporting():
+                SETTINGS.change(lambda stored: replace(stored, **changes))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an error that the player can put right, and go on."""
+        try:
+            yield
+        except (AlightError, OSError) as error:
+            text = explain(error)
+            self.toast(text[:1].upper() + text[1:] if text.split(" ")[0].isalpha() else text, problem=True)
+
+    def quit(self) -> None:
+        """The player wants to leave. `on_quit` may ask something first."""
+        try:
+            self.on_quit(self)
+        except (AlightError, OSError) as error:
+            self.push(Question(self, "Before you go", explain(error), {"Quit anyway": self.close, "Stay": None}))
+
+    def close(self) -> None:
+        self.closed = True
+
+    def run(self) -> None:
+        last = due = time.perf_counter()
+        try:
+            while not self.closed:
+                now = time.perf_counter()
+                self.frame(now - last)
+                last, due = now, max(due + FRAME_S, now)
+                time.sleep(max(0.0, due - time.perf_counter()))
+        finally:
+            self.destroy()
+
+    def destroy(self) -> None:
+        while self.scenes:
+            self.pop()
+        self.sound.close()
+        self.native.close()
+
+    def frame(self, seconds: float) -> None:
+        """Take the events that have come, let `seconds` pass and show the result."""
+        seconds = min(seconds, LONGEST_STEP_S)
+        self.native.switch_to()
+        self.native.dispatch_events()
+        if self.settings.full_screen != self.native.fullscreen:
+            self.native.set_fullscreen(self.settings.full_screen)
+        if key := self.keyboard.repeat(seconds):
+            self._events.append(Event("key", key))
+        while self._events and not self.closed:
+            self._draw(self._events.popleft())
+        self.toasts.update(seconds)
+        if self._settle():
+            with self.reporting():
+                self.scene.update(seconds)
+        self._draw(None)
+        self.sound.update(self.settings.volume, seconds)
+        # A screen on which nothing moves leaves the processor to the trainer.
+        if self.canvas.steps != self._shown and not self.closed:
+            self._shown = self.canvas.steps
+            self.gpu.show(self.canvas)
+            self.native.flip()
+
+    def _settle(self) -> bool:
+        """Tell a scene that has come to the top. Returns whether there is one."""
+        while self.scenes and self.scene is not self._entered:
+            self._entered = self.scene
+            self.keyboard.clear()
+            with self.reporting():
+                self.scene.enter()
+        self.closed |= not self.scenes
+        return bool(self.scenes)
+
+    def _draw(self, event: Event | None) -> None:
+        if not self._settle():
+            return
+        self.canvas.begin(*self.native.get_framebuffer_size())
+        top, ui = self.scene, self.ui
+        solid = max((at for at, scene in enumerate(self.scenes) if not scene.floats), default=0)
+        for scene, each in [(scene, self._uis[scene]) for scene in self.scenes[solid:]]:
+            with self.reporting():
+                each.run(scene.draw, event if scene is top else None, scene is top)
+        with self.reporting():
+            if ui.pressed("ESCAPE"):
+                top.back()
+            elif ui.pressed("F11"):
+                self.change_settings(full_screen=not self.settings.full_screen)
+        self.toasts.draw(self.canvas)
+
+    # pyglet's events
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        name = _key_name(symbol, modifiers)
+        self.keyboard.press(name)
+        self._events.append(Event("key", name))
+        return True  # or pyglet would close the window on Escape
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self.keyboard.release(_key_name(symbol, modifiers))
+
+    def on_text(self, text: str) -> None:
+        # The key that opens a text entry is not typed into it.
+        if self.scenes and self.ui.typist is not None:
+            self._events.append(Event("text", text))
+
+    def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
+        width, height = self.native.get_size()
+        self.mouse = x / width * self.canvas.rect.width, (1 - y / height) * self.canvas.rect.height
+
+    on_mouse_drag = on_mouse_motion
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
+        self.on_mouse_motion(x, y)
+        if button == 1:
+            self._events.append(Event("press", at=self.mouse))
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        self.on_mouse_motion(x, y)
+        self._events.append(Event("release", at=self.mouse))
+
+    def on_mouse_scroll(self, x: float, y: float, across: float, up: float) -> None:
+        self._events.append(Event("wheel", at=self.mouse, wheel=up))
+
+    def on_deactivate(self) -> None:
+        self.keyboard.clear()
+        # pyglet would take the next press of a key that was released elsewhere for a repeat, and drop it.
+        getattr(self.native, "pressed_keys", set()).clear()
+        if self.scenes:
+            with self.reporting():
+                self.scene.blur()
+
+    def on_expose(self) -> None:
+        self._shown = []
+
+    def on_close(self) -> bool:
+        self.quit()
+        return True
+
+
+def _key_name(symbol: int, modifiers: int) -> str:
+    from pyglet.window import key
+
+    if symbol in (key.TAB, key.user_key(X11_TAB_CODE)) and modifiers & key.MOD_SHIFT:
+        return "BACKTAB"
+    name = key.symbol_string(symbol).lstrip("_")
+    return SAME_KEYS.get(name, name)
