@@ -20,7 +20,7 @@ Weights = Mapping[str, Array]
 class Stack(nn.Module):
     """Linear layers with an activation between them. Each weight is [outputs, inputs]."""
 
-    def __init__(self, sizes: Sequence[int], activation: Activation = "tanh", last_gain: float = 1.0) -> None:
+    def __init__(self, sizes: Sequence[int], activation: Activation = "relu", last_gain: float = 1.0) -> None:
         super().__init__()
         self.activation = activation
         self._activate = torch.tanh_ if activation == "tanh" else torch.relu_
@@ -54,13 +54,13 @@ class Stack(nn.Module):
 class Actor(Stack, Generic[H]):
     """Calling it gives what its head takes: logits, or means."""
 
-    def __init__(self, sizes: Sequence[int], head: H, activation: Activation = "tanh") -> None:
+    def __init__(self, sizes: Sequence[int], head: H, activation: Activation = "relu") -> None:
         super().__init__([*sizes, head.width], activation, last_gain=0.01)
         self.head = head
 
 
 class Critic(Stack):
-    def __init__(self, sizes: Sequence[int], kind: CriticKind = "value", activation: Activation = "tanh") -> None:
+    def __init__(self, sizes: Sequence[int], kind: CriticKind = "value", activation: Activation = "relu") -> None:
         super().__init__(sizes, activation)
         self.kind = kind
 

@@ -45,7 +45,7 @@ class Kit:
     settings: Settings
     seed: int
     inherited: Weights = field(default_factory=dict)  # an exported pilot's, for the networks to start from
-    activation: Activation = "tanh"
+    activation: Activation = "relu"
     tally: Tally = field(default_factory=Tally)  # over the pilot's life
     cleanup: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
 

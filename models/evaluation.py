@@ -1,9 +1,9 @@
 """Fly a pilot from seeded starts, and sum up how it did."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from alight.sim.starts import Starts
 from alight.sim.state import Array, Outcome, State
 from alight.sim.world import World
 
-MOST_FLIGHTS = 1_000_000
 # Sets these starts apart from those that an environment draws from the same seed.
 EVALUATION_STREAM = 1
 
@@ -36,6 +35,10 @@ class Flights:
     offset: Array
     score: Array
 
+    @classmethod
+    def join(cls, several: Iterable["Flights"]) -> "Flights":
+        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in several), strict=True)))
+
     @property
     def landed(self) -> Array:
         return np.equal(self.outcome, Outcome.LANDED.value)
@@ -44,7 +47,7 @@ class Flights:
     def landing_rate(self) -> float:
         return float(self.landed.mean())
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> dict[str, Any]:
         """Offsets and time are means over the landings, and None without any. The rest cover every flight."""
         landed = self.landed
 

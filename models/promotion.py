@@ -14,12 +14,20 @@ Trial = Mapping[str, Flights]
 
 def beats(candidate: Trial, best: Trial, learned: Collection[str]) -> bool:
     """More landings beyond chance, or no fewer and a higher score beyond chance; and no learned level made worse."""
-    landings = {level: candidate[level].landed.astype(float) - best[level].landed for level in candidate}
-    if any(_evidence(landings[level]) < -BEYOND_CHANCE for level in learned if level in landings):
+    if any(_more_landings(candidate, best, [level]) < -BEYOND_CHANCE for level in learned if level in candidate):
         return False
-    more_landings = _evidence(np.concatenate(list(landings.values())))
+    more_landings = _more_landings(candidate, best, candidate)
     more_points = _evidence(np.concatenate([candidate[level].score - best[level].score for level in candidate]))
     return more_landings > BEYOND_CHANCE or (more_landings >= 0 and more_points > BEYOND_CHANCE)
+
+
+def clearly_worse(candidate: Trial, best: Trial) -> bool:
+    """Whether it lands so much less often that more flights are not worth their time."""
+    return _more_landings(candidate, best, candidate) < -BEYOND_CHANCE / 2
+
+
+def _more_landings(candidate: Trial, best: Trial, levels: Collection[str]) -> float:
+    return _evidence(np.concatenate([candidate[level].landed.astype(float) - best[level].landed for level in levels]))
 
 
 def _evidence(differences: Array) -> float:

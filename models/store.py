@@ -153,6 +153,24 @@ class Store:
         with self._claim(name):
             return self.save(record, pilot.content)
 
+    def import_file(self, path: Path, name: str | None = None) -> Record:
+        """With no name given, one is made from the file's."""
+        from alight.models.pilot import Pilot
+
+        pilot = Pilot.load(path)
+        stem = re.sub(r"[^\w -]+", "-", unicodedata.normalize("NFC", path.stem)).strip(" -_")[:34].strip()
+        return self.add(
+            self.free_name({"": "imported", ACE: "ace-copy"}.get(stem.casefold(), stem)) if name is None else name,
+            pilot,
+        )
+
+    def export(self, pilot: "Pilot", path: Path) -> None:
+        if path.suffix.lower() != ".onnx":
+            raise AlightError(f"{path}: the name of a pilot file must end in .onnx.")
+        if path.resolve().is_relative_to((self.root / "pilots").resolve()) or path.resolve() == ACE_FILE.resolve():
+            raise AlightError(f"{path}: stored generations never change. Export to another folder.")
+        write_bytes(path, pilot.content)
+
     def copy(self, reference: str, name: str) -> Record:
         """A whole pilot of the player's with all its generations, or else the one generation that is referred to."""
         pilot = self.load(reference)

@@ -13,6 +13,8 @@ from alight.sim.schema import Span, option
 FORMAT = 1
 LARGEST_FILE = 256 * 1024
 MOST_CORNERS = 1000
+# Names that `alight train` takes for several levels at once.
+RESERVED = ("campaign", "variety", "all")
 Point = tuple[float, float]
 
 
@@ -116,7 +118,7 @@ def level_files() -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in [*(ASSETS / "levels").iterdir(), *sorted((data_folder() / "levels").glob("*"))]:
         if path.suffix.lower() == ".toml" and not path.name.startswith("."):
-            files[_free_name(path, {*files, "campaign", "variety"})] = path
+            files[_free_name(path, {*files, *RESERVED})] = path
     return files
 
 
@@ -128,7 +130,7 @@ def load_level(level: "str | Path | Level") -> Level:
     if typed.lower().endswith(".toml"):
         path = Path(typed).expanduser()
         names = {file.resolve(): name for name, file in files.items()}
-        return _read(path, names.get(path.resolve()) or _free_name(path, {*files, "campaign", "variety"}))
+        return _read(path, names.get(path.resolve()) or _free_name(path, {*files, *RESERVED}))
     if typed.lower() not in files:
         raise unknown("level", typed, sorted(files))
     return _read(files[typed.lower()], typed.lower())
@@ -150,6 +152,14 @@ def own_levels() -> tuple[list[Level], list[str]]:
         except (AlightError, OSError) as error:
             problems.append(str(error))
     return sorted(levels, key=lambda level: level.order), problems
+
+
+def levels_named(name: str) -> list[Level]:
+    """`campaign` and `variety` are the shipped levels, and `all` adds the player's own."""
+    word = name.strip().lower()
+    if word not in RESERVED:
+        return [load_level(name)]
+    return campaign() + (own_levels()[0] if word == "all" else [])
 
 
 def _free_name(path: Path, taken: set[str]) -> str:

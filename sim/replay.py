@@ -25,7 +25,7 @@ LARGEST_FILE = 16 * 1024 * 1024
 LARGEST_VALUE = 1e6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Header:
     """What a list of replays shows. It is read without the frames."""
 

@@ -1,0 +1,5 @@
+from alight.app.commands.options import Commands
+
+
+def add(commands: Commands) -> None:
+    pass

@@ -1,0 +1,202 @@
+"""The commands that train a pilot, here or in the background."""
+
+import argparse
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from threading import Event as Flag
+from typing import TYPE_CHECKING, Any
+
+from alight.app.commands.options import Answer, Commands, Options, add_level, add_seed, command, number, progress_bar
+from alight.sim.errors import AlightError, quoted
+
+if TYPE_CHECKING:
+    from alight.agents.plan import Request
+
+MORE = """\
+Training ends at the first limit that is met. With none, it ends when the pilot stops improving.
+Ctrl-C saves and exits.
+
+examples:
+  alight train --target 0.99
+  alight train --pilot wren --algorithm sac --seconds 30
+  alight train --pilot wren --level campaign --background"""
+REASONS = {
+    "target": "Reached the target",
+    "seconds": "Time is up",
+    "decisions": "Made all its decisions",
+    "stopped": "Stopped and saved",
+    "plateau": "Stopped improving",
+}
+BATTERY_EVERY_S = 5
+
+
+def add(commands: Commands) -> None:
+    parser = command(commands, "train", train, "train a new pilot, or go on with one", more=MORE)
+    option = parser.add_argument
+    option(
+        "--pilot",
+        metavar="NAME",
+        help="the pilot to create or continue; NAME@GENERATION goes on from that one (default: the selected pilot)",
+    )
+    option("--algorithm", help="see `alight algorithms` (default: the pilot's own, or ppo)")
+    add_level(parser, "; `campaign` for the shipped levels, `all` to add your own, `variety` to add random ones")
+    add_seed(parser)
+    option(
+        "--target",
+        type=number(float, 0, 1),
+        metavar="RATE",
+        help="stop at this landing rate on every level, such as 0.99",
+    )
+    option("--seconds", type=number(float, 0.001, 1e7), metavar="S", help="stop after this long, checks included")
+    option("--decisions", type=number(int, 1, 1e15), metavar="N", help="stop after this many more decisions")
+    option(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; see `alight algorithms NAME`"
+    )
+    option(
+        "--reward", metavar="FILE", help="a .toml file of reward weights, or `polish` for calm flying and a high score"
+    )
+    option("--from", dest="origin", metavar="PILOT", help="start the new pilot as a copy of this one, such as ace")
+    option(
+        "--imitate",
+        action="extend",
+        nargs="+",
+        default=[],
+        type=Path,
+        metavar="REPLAY",
+        help="start the new pilot by copying these flights",
+    )
+    option("--background", action="store_true", help="train in a detached process at the lowest priority")
+    option("--detached", action="store_true", help=argparse.SUPPRESS)
+    option("--threads", type=number(int, 1, 64), default=2, metavar="N", help="for large networks (default: 2)")
+
+    trainer = commands.add_parser(
+        "trainer", help="reach the background trainer", description="Reach the background trainer."
+    )
+    actions = trainer.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    command(actions, "status", status, "say whether it is running, and how far it has got")
+    command(actions, "stop", stop, "make it save and exit")
+
+
+def train(options: Options) -> Answer | None:
+    if options.detached:
+        from alight.app import system
+
+        system.lower_priority()
+        system.keep_to_one_core()
+    if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ.get("RANK") != "0":
+        from alight.agents.ranks import follow
+
+        follow()
+        return None
+    stopping = Flag()
+    for interruption in signal.SIGINT, signal.SIGTERM:
+        signal.signal(interruption, lambda *_: stopping.set())
+    request = _request(options)
+    if options.background:
+        return _start_in_background(options, request)
+    result = _train_detached(request, stopping) if options.detached else _train_here(request, stopping, options.threads)
+    rates = result["landing_rates"]
+    lands = "".join(f"\n  {name}: {rate:.1%}" for name, rate in rates.items()) if len(rates) > 1 else ""
+    return Answer(
+        result,
+        f"{REASONS[result['reason']]} after {result['train_seconds']:.1f} s. {result['pilot']}, generation "
+        f"{result['generation']}, lands {result['landing_rate']:.1%} with a mean score of {result['mean_score']:.0f}.{lands}",
+    )
+
+
+def _request(options: Options) -> "Request":
+    from alight.agents.plan import Request
+    from alight.sim.replay import load_replay
+
+    settings = {}
+    for typed in options.set:
+        key, equals, value = typed.partition("=")
+        if not equals:
+            raise AlightError(f"--set takes KEY=VALUE, such as gamma=0.99, not {quoted(typed)}.")
+        settings[key] = value
+    same = ("pilot", "algorithm", "level", "seed", "target", "seconds", "decisions", "reward", "origin")
+    return Request(
+        settings=settings,
+        imitate=tuple(map(load_replay, options.imitate)),
+        background=options.detached,
+        **{name: getattr(options, name) for name in same},
+    )
+
+
+def _train_here(request: "Request", stopping: Flag, threads: int) -> dict[str, Any]:
+    from alight.agents.training import train
+
+    limit = "seconds" if request.seconds or not request.decisions else "decisions"
+    total = getattr(request, limit)
+    shape = "{desc}{percentage:3.0f}%|{bar}| {elapsed}{postfix}" if total else "{desc}{elapsed}{postfix}"
+    with progress_bar(total, bar_format=shape, miniters=0) as bar:
+
+        def listen(event: dict[str, Any]) -> None:
+            if event["event"] == "start":
+                bar.set_description(f"Training {event['pilot']}", refresh=False)
+            elif event["event"] == "check":
+                bar.set_postfix_str(
+                    f"generation {event['generation']} lands {event['landing_rate']:.0%}", refresh=False
+                )
+            elif event["event"] == "notice":
+                bar.write(f"alight: {event['text']}", file=sys.stderr)
+            bar.update(min(event[limit], total or event[limit]) - bar.n)
+
+        return train(request, listen=listen, stop=stopping, threads=min(threads, os.cpu_count() or 1))
+
+
+def _train_detached(request: "Request", stopping: Flag) -> dict[str, Any]:
+    from functools import lru_cache
+
+    from alight.agents.training import train
+    from alight.app.system import on_battery
+
+    battery = lru_cache(1)(lambda period: on_battery())
+    return train(request, stop=stopping, resting=lambda: battery(time.monotonic() // BATTERY_EVERY_S))
+
+
+def _start_in_background(options: Options, request: "Request") -> Answer:
+    from alight.agents.plan import plan
+    from alight.app import background_trainer
+    from alight.models.store import Store
+
+    store = Store()
+    planned = plan(request, store)
+    flags = {"from": "origin"} | {
+        name: name for name in ("algorithm", "level", "seed", "target", "seconds", "decisions", "reward")
+    }
+    arguments = [f"--{flag}={value}" for flag, name in flags.items() if (value := getattr(options, name)) is not None]
+    arguments += [f"--set={each}" for each in options.set] + [f"--imitate={path}" for path in options.imitate]
+    with store.lock(planned.name):
+        pass
+    pid = background_trainer.start_and_wait(store, [f"--pilot={options.pilot or planned.name}", *arguments])
+    record = planned.record
+    data = {"pid": pid, "pilot": record.name, "algorithm": record.algorithm, "generation": record.best}
+    data |= {"decisions": record.decisions, "train_seconds": 0.0, "landing_rate": None}
+    return Answer(data, f"Training {record.name} in the background (process {pid}). See `alight trainer status`.")
+
+
+def status(options: Options) -> Answer:
+    from alight.app import background_trainer
+    from alight.models.store import Store
+
+    now = background_trainer.status(Store())
+    if not now["running"]:
+        failed = f" Its last run failed: {now['error']}" if now["error"] else ""
+        return Answer(now, "The background trainer is not running." + failed)
+    lands = "" if now["landing_rate"] is None else f", lands {now['landing_rate']:.0%}"
+    return Answer(now, f"{now['pilot']}: {now['state']} (process {now['pid']}), {now['seconds']:.0f} s so far{lands}.")
+
+
+def stop(options: Options) -> Answer:
+    from alight.models import background
+    from alight.models.store import Store
+
+    store = Store()
+    was_running = background.status(store)["running"]
+    background.stop(store)
+    text = "The background trainer has saved and stopped." if was_running else "The background trainer is not running."
+    return Answer({**background.status(store), "stopped": was_running}, text)
