@@ -43,7 +43,6 @@ class Entry:
         return described
 
 
-PPO_ON_SEVERAL_LEVELS = {"hidden": 128, "drones": 1536, "minibatch": 4096, "muon": 0.01, "learning_rate": 2e-3}
 _ENTRIES = [
     Entry("ac", "Learns from the TD error of every single step.", s.ActorCriticSettings, "ac:ActorCritic"),
     Entry(
@@ -52,7 +51,7 @@ _ENTRIES = [
         s.PPOSettings,
         "ppo:PPO",
         "switches",
-        PPO_ON_SEVERAL_LEVELS,
+        s.PPO_ON_SEVERAL_LEVELS,
     ),
 ]
 ALGORITHMS = {entry.name: entry for entry in _ENTRIES}

@@ -75,3 +75,6 @@ class PPOSettings(Settings):
     )
     clip: float = option(0.2, "How far an action's probability ratio may move before it stops counting.", 0.01, 1)
     kl_target: float = option(0.02, "The KL divergence for each update that the penalty aims at.", 1e-4, 1)
+
+
+PPO_ON_SEVERAL_LEVELS = {"hidden": 128, "drones": 1536, "minibatch": 4096, "muon": 0.01, "learning_rate": 2e-3}
