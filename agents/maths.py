@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 
-def td_target(reward: Tensor, next_value: Tensor, terminated: Tensor, gamma: float) -> Tensor:
+def td_target(reward: Tensor, next_value: Tensor, terminated: Tensor, gamma: float | Tensor) -> Tensor:
     """r + gamma V(s'). A real end has no future, a timeout has. No gradient flows through a target."""
     return reward + gamma * ~terminated * next_value.detach()
 
@@ -43,3 +43,32 @@ def adapted_penalty(penalty: float, kl: float, target: float) -> float:
     if kl > 1.5 * target:
         return penalty * 2
     return penalty / 2 if kl < target / 1.5 else penalty
+
+
+def step_scale(decisions: int, decay: int) -> float:
+    """The share of the learning rate that is left: a half after `decay` decisions. At 0, all of it."""
+    return 1 / (1 + decisions / decay) if decay else 1
+
+
+def soft_value(q: Tensor, other_q: Tensor, log_prob: Tensor, temperature: float) -> Tensor:
+    """The lower of two critics, plus the worth of staying uncertain (Haarnoja et al., 2018, equation 3)."""
+    return torch.minimum(q, other_q) - temperature * log_prob
+
+
+def jittered(action: Tensor, noise: Tensor, clip: float = 2.0) -> Tensor:
+    """An action in -1..1, moved by noise of at most `clip`."""
+    return (action + noise.clamp(-clip, clip)).clamp(-1, 1)
+
+
+def retrace(
+    reward: Tensor, q: Tensor, next_value: Tensor, ratio: Tensor, terminated: Tensor, ended: Tensor, gamma: float
+) -> Tensor:
+    """Targets for Q from another policy's flights (Wang et al., 2017, equation 5). All [steps, drones]."""
+    next_trace = ratio.clamp(max=1).roll(-1, 0)
+    return q + discounted_sums(td_target(reward, next_value, terminated, gamma) - q, ended, gamma * next_trace)
+
+
+def within_trust_region(gradient: Tensor, kl_gradient: Tensor, bound: float) -> Tensor:
+    """The nearest direction along which the KL grows by at most `bound` (Wang et al., 2017, equation 12)."""
+    excess = (kl_gradient * gradient).sum(-1, keepdim=True) - bound
+    return gradient - (excess / kl_gradient.square().sum(-1, keepdim=True)).clamp(min=0) * kl_gradient

@@ -1,0 +1,45 @@
+"""The advantage actor-critic's losses. A2C, A3C and ACKTR differ in what they do with them."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from alight.agents.algorithms.settings import AdvantageSettings
+from alight.agents.experience import Experience, Transitions
+from alight.agents.heads import Choice, Switches
+from alight.agents.maths import gae, normalised, value_loss
+from alight.agents.networks import Actor, Critic
+
+
+class Losses(NamedTuple):
+    actor_loss: Tensor
+    critic_loss: Tensor
+    entropy: Tensor
+
+    def total(self, entropy_bonus: float) -> Tensor:
+        return self.actor_loss + self.critic_loss - entropy_bonus * self.entropy
+
+    def figures(self) -> dict[str, float]:
+        return {name: loss.item() for name, loss in self._asdict().items()}
+
+
+def on_policy_rollout(experience: Experience, actor: Actor[Switches | Choice], steps: int) -> Transitions:
+    return experience.rollout(lambda seen: actor.head.sample(actor(seen)), actor.head, steps)
+
+
+def advantage_losses(
+    actor: Actor[Switches | Choice], critic: Critic, rollout: Transitions, settings: AdvantageSettings
+) -> Losses:
+    """Mnih et al. (2016), section 4, with generalised advantages. At a lambda of 1 they are the paper's n-step ones."""
+    logits, value = actor(rollout.observation), critic.value(rollout.observation)
+    with torch.no_grad():
+        # Within a flight, the next step's value is already known.
+        next_value, unknown = value.roll(-1, 0), rollout.ended.clone()
+        unknown[-1] = True
+        next_value[unknown] = critic.value(rollout.next_observation[unknown])
+        advantage = gae(
+            rollout.reward, value, next_value, rollout.terminated, rollout.ended, settings.gamma, settings.gae_lambda
+        )
+    actor_loss = -(normalised(advantage) * actor.head.log_prob(logits, rollout.action)).mean()
+    return Losses(actor_loss, value_loss(value, advantage + value.detach()), actor.head.entropy(logits).mean())

@@ -1,0 +1,50 @@
+"""Actor-critic using a Kronecker-factored trust region (Wu et al., 2017): A2C's losses, with natural gradients.
+
+Actor and critic each have their own factors and trust region, as in the paper's section 3.2.
+
+Departures: advantages are generalised and normalised, the factors are measured on one step of each rollout, and the
+trust regions shrink over the pilot's life.
+"""
+
+import torch
+from torch import Tensor
+
+from alight.agents.advantage import advantage_losses, on_policy_rollout
+from alight.agents.algorithms.settings import ACKTRSettings
+from alight.agents.heads import discrete_head
+from alight.agents.kfac import KFAC
+from alight.agents.maths import step_scale
+from alight.agents.protocol import Kit, Stateful
+
+
+class ACKTR:
+    def __init__(self, kit: Kit, settings: ACKTRSettings) -> None:
+        self.settings, self.tally = settings, kit.tally
+        self.experience = kit.experience()
+        inputs = self.experience.observation.shape[1]
+        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
+        self.critic = kit.critic(inputs)
+        self.actor_optimiser = KFAC(self.actor, settings.learning_rate, settings.damping, settings.momentum)
+        self.critic_optimiser = KFAC(self.critic, settings.learning_rate, settings.damping, settings.momentum)
+        self.parts: dict[str, Stateful] = {
+            name: getattr(self, name) for name in ("actor", "critic", "actor_optimiser", "critic_optimiser")
+        }
+
+    def step(self) -> dict[str, float]:
+        head, settings = self.actor.head, self.settings
+        rollout = on_policy_rollout(self.experience, self.actor, settings.steps)
+        losses = advantage_losses(self.actor, self.critic, rollout, settings)
+
+        seen = rollout.observation[-1]
+        self.actor_optimiser.measure(seen, lambda logits: head.log_prob(logits, head.sample(logits.detach())))
+        self.critic_optimiser.measure(seen, gaussian_log_likelihood)
+
+        scale = step_scale(self.tally.decisions, settings.decay)
+        self.actor_optimiser.minimise(losses.actor_loss - settings.entropy * losses.entropy, scale * settings.actor_kl)
+        self.critic_optimiser.minimise(losses.critic_loss, scale * settings.critic_kl)
+        return losses.figures()
+
+
+def gaussian_log_likelihood(value: Tensor) -> Tensor:
+    """The critic is read as the mean of a unit Gaussian, whose Fisher matrix is the Gauss-Newton one (section 3.1)."""
+    return -0.5 * (value - (value.detach() + torch.randn_like(value))).square()

@@ -1,0 +1,69 @@
+"""Deterministic policy gradient with a compatible critic: COPDAC-Q (Silver et al., 2014, section 4.3).
+
+The critic is Q(s, a) = V(s) + (a - mu(s)) . J(s) w, where J is the Jacobian of the action mu with respect to the
+actor's weights. It learns online from a noisy copy of the policy. There is no replay and no target network.
+
+Departures: mu and V are neural networks, many drones step at once, the optimiser is Adam with Muon, steps shrink
+over the pilot's life, and a small penalty keeps the actor's tanh out of saturation.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear
+
+from alight.agents.algorithms.settings import DPGSettings
+from alight.agents.heads import Throttles
+from alight.agents.maths import jittered, step_scale, td_target, value_loss
+from alight.agents.networks import Stack
+from alight.agents.optimiser import Optimiser
+from alight.agents.protocol import Kit, Stateful
+
+
+class DPG:
+    def __init__(self, kit: Kit, settings: DPGSettings) -> None:
+        self.settings, self.tally = settings, kit.tally
+        self.experience = kit.experience()
+        inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
+        self.actor, self.critic = kit.actor(inputs, head), kit.critic(inputs)
+        self.w = kit.actor(inputs, head)  # one weight for each of the actor's
+        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = Optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.w_optimiser = Optimiser(self.w, rate=settings.advantage_rate)
+        self.w_optimiser.weights.zero_()
+        self.parts: dict[str, Stateful] = {
+            name: getattr(self, name)
+            for name in ("actor", "critic", "w", "actor_optimiser", "critic_optimiser", "w_optimiser")
+        }
+
+    def step(self) -> dict[str, float]:
+        head, settings = self.actor.head, self.settings
+        outputs = self.actor(self.experience.observation)
+        action = head.action(outputs)
+        mu = action.detach()
+        step = self.experience.step(jittered(mu, settings.noise * torch.randn_like(mu)), head)
+
+        slope = (1 - mu.square()) * jacobian_times(self.actor, self.w, step.observation)  # dQ/da, through the tanh
+        with torch.no_grad():
+            # At the policy's own action the advantage is 0, so Q(s', mu(s')) is V(s').
+            target = td_target(step.reward, self.critic.value(step.next_observation), step.terminated, settings.gamma)
+        value = self.critic.value(step.observation)
+        advantage = ((step.action - mu) * slope).sum(-1)
+        critic_loss = value_loss(value, target - advantage.detach())
+        actor_loss = -(slope.detach() * action).sum(-1).mean()
+
+        scale = step_scale(self.tally.decisions, settings.decay)
+        self.w_optimiser.minimise(value_loss(advantage, target - value.detach()), scale)
+        self.critic_optimiser.minimise(critic_loss, scale)
+        self.actor_optimiser.minimise(actor_loss + settings.saturation * outputs.square().mean(), scale)
+        return {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item()}
+
+
+def jacobian_times(stack: Stack, w: Stack, inputs: Tensor) -> Tensor:
+    """How fast the outputs change as the stack's weights move along w: the chain rule, forwards. Linear in w."""
+    change = linear(inputs, *w.layers[0])
+    for before, (weight, _), along in zip(stack.layers, stack.layers[1:], w.layers[1:], strict=False):
+        with torch.no_grad():
+            inputs = getattr(torch, stack.activation)(linear(inputs, *before))
+            derivative = inputs.sign() if stack.activation == "relu" else 1 - inputs.square()
+        change = linear(change * derivative, weight.detach()) + linear(inputs, *along)
+    return change

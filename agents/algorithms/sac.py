@@ -1,0 +1,83 @@
+"""Soft actor-critic with a learned temperature (Haarnoja et al., 2018, "Algorithms and Applications", algorithm 1).
+
+Departures: many drones fly at once; a target sums the rewards to the end of its rollout, without the entropy on the
+way (`steps=1` is the paper's); the networks' optimiser is Adam with Muon, and their steps shrink over the pilot's
+life; and the temperature takes plain gradient steps on its logarithm.
+"""
+
+import math
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from alight.agents.algorithms.settings import SACSettings
+from alight.agents.copies import Trailing, twin_critics
+from alight.agents.heads import GaussianThrottles
+from alight.agents.maths import soft_value, step_scale, td_target, value_loss
+from alight.agents.optimiser import Optimiser
+from alight.agents.protocol import Kit, Stateful
+from alight.agents.replay_buffer import ReplayBuffer
+from alight.agents.returns import Leaps
+
+
+class SAC:
+    def __init__(self, kit: Kit, settings: SACSettings) -> None:
+        self.settings, self.tally = settings, kit.tally
+        self.experience, self.buffer = kit.experience(), ReplayBuffer(settings)
+        inputs, head = self.experience.observation.shape[1], GaussianThrottles(self.experience.env.single_action_space)
+        self.actor = kit.actor(inputs, head)
+        self.critic, self.twin = twin_critics(kit, head.count + inputs)
+        self.target_critic, self.target_twin = Trailing(self.critic, settings.tau), Trailing(self.twin, settings.tau)
+        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = Optimiser(self.critic, self.twin, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.temperature = Temperature(settings.temperature)
+        names = "actor critic twin target_critic target_twin actor_optimiser critic_optimiser temperature"
+        self.parts: dict[str, Stateful] = {name: getattr(self, name) for name in names.split()}
+
+    def step(self) -> dict[str, float]:
+        head, settings, figures = self.actor.head, self.settings, {}
+        self.buffer.add(self.experience.rollout(lambda seen: head.sample(self.actor(seen))[0], head, settings.steps))
+        scale = step_scale(self.tally.decisions, settings.decay)
+        for batch in self.buffer.batches():
+            target, seen = self.target(batch), (batch.observation, batch.action)
+            critic_loss = value_loss(self.critic.q(*seen), target) + value_loss(self.twin.q(*seen), target)
+            self.critic_optimiser.minimise(critic_loss, scale)
+
+            action, log_prob = head.sample(self.actor(batch.observation))
+            q, other_q = self.critic.q(batch.observation, action), self.twin.q(batch.observation, action)
+            actor_loss = -soft_value(q, other_q, log_prob, self.temperature.value).mean()
+            self.actor_optimiser.minimise(actor_loss, scale)
+
+            entropy = -log_prob.detach().mean().item()
+            self.temperature.learn(entropy / head.count - settings.target_entropy, settings.temperature_rate)
+            self.target_critic.follow()
+            self.target_twin.follow()
+            figures = {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item(), "entropy": entropy}
+        return figures
+
+    @torch.no_grad()
+    def target(self, batch: Leaps) -> Tensor:
+        action, log_prob = self.actor.head.sample(self.actor(batch.next_observation))
+        ahead = batch.next_observation, action
+        q, other_q = self.target_critic.network.q(*ahead), self.target_twin.network.q(*ahead)
+        next_value = soft_value(q, other_q, log_prob, self.temperature.value)
+        return td_target(batch.reward, next_value, batch.terminated, batch.discount)
+
+
+class Temperature:
+    """Alpha, the worth of entropy. It falls while the policy has more entropy than its target, and rises otherwise."""
+
+    LIMITS = (1e-8, 1e3)
+
+    def __init__(self, value: float) -> None:
+        self.value = value
+
+    def learn(self, spare_entropy: float, rate: float) -> None:
+        self.value = min(max(self.value * math.exp(-rate * spare_entropy), self.LIMITS[0]), self.LIMITS[1])
+
+    def state_dict(self) -> dict[str, float]:
+        return {"value": self.value}
+
+    def load_state_dict(self, state: Mapping[str, float]) -> None:
+        self.value = state["value"]

@@ -1,0 +1,164 @@
+"""The settings of the algorithms besides PPO and the one-step actor-critic. This module loads no torch."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from alight.agents.settings import (
+    PPOSettings,
+    Settings,
+    changed,
+    entropy_bonus,
+    gae_lambda,
+    learning_rate,
+    muon_rate,
+    rollout_steps,
+)
+from alight.sim.schema import option
+
+MOST_PROCESSES = 32
+
+
+def muon_rate_of(default: float, network: str) -> Any:
+    return option(default, f"The size of each Muon step on the {network}'s hidden layers. At 0, Adam moves them.", 0, 1)
+
+
+def buffer_size(default: int) -> Any:
+    return option(default, "How many past decisions are kept to learn from.", 1024, 4_000_000)
+
+
+def warm_up(default: int) -> Any:
+    return option(default, "Decisions that are gathered before the first is replayed.", 0, 4_000_000)
+
+
+def tau(default: float, of: str) -> Any:
+    return option(default, f"How far {of} towards the live weights at each update.", 1e-5, 1)
+
+
+def noise(default: float) -> Any:
+    return option(default, "The deviation of the noise that explores, on actions from -1 to 1.", 0.001, 2)
+
+
+def saturation(default: float) -> Any:
+    return option(default, "The penalty on the actor's squared outputs, which keeps throttles adjustable.", 0, 1)
+
+
+@dataclass(frozen=True)
+class Shared(Settings):
+    drones: int = changed(Settings, "drones", 512)
+    hidden: int = changed(Settings, "hidden", 32)
+    gamma: float = changed(Settings, "gamma", 0.98)
+    retry: float = changed(Settings, "retry", 0.9)
+    check_every: int = changed(Settings, "check_every", 131_072)
+    decay: int = option(2_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
+
+
+@dataclass(frozen=True)
+class ReinforceSettings(Shared):
+    steps: int = rollout_steps(8)
+    learning_rate: float = learning_rate(5e-3, "Adam")
+    muon: float = muon_rate(0.03)
+    entropy: float = entropy_bonus(0.005)
+
+
+@dataclass(frozen=True)
+class AdvantageSettings(Shared):
+    steps: int = rollout_steps(4)
+    gae_lambda: float = gae_lambda(0.95)
+    entropy: float = entropy_bonus(0.005)
+
+
+@dataclass(frozen=True)
+class A2CSettings(AdvantageSettings):
+    learning_rate: float = learning_rate(5e-3, "Adam")
+    muon: float = muon_rate(0.03)
+
+
+@dataclass(frozen=True)
+class A3CSettings(AdvantageSettings):
+    workers: int = option(2, "Worker processes. Each flies `drones` drones.", 1, MOST_PROCESSES)
+    learning_rate: float = learning_rate(4e-3, "Adam")
+    muon: float = muon_rate(0.02)
+
+
+@dataclass(frozen=True)
+class DPPOSettings(PPOSettings):
+    ranks: int = option(
+        2, "Processes, unless torchrun starts them. `drones` and `minibatch` count for each.", 1, MOST_PROCESSES
+    )
+
+
+@dataclass(frozen=True)
+class ACERSettings(Shared):
+    drones: int = changed(Shared, "drones", 256)
+    steps: int = rollout_steps(6)
+    replays: int = option(1, "Updates from the buffer for each one from a fresh rollout.", 0, 16)
+    buffer: int = buffer_size(32_768)
+    warm_up: int = warm_up(4096)
+    learning_rate: float = learning_rate(5e-3, "Adam")
+    muon: float = muon_rate(0.03)
+    entropy: float = entropy_bonus(0.002)
+    truncation: float = option(10.0, "The largest importance weight. A correction makes up for the rest.", 0.1, 1000)
+    trust_region: float = option(1.0, "How fast an update may move the policy away from its average.", 0, 1000)
+    tau: float = tau(0.05, "the average policy moves")
+
+
+@dataclass(frozen=True)
+class ACKTRSettings(AdvantageSettings):
+    steps: int = changed(AdvantageSettings, "steps", 6)
+    learning_rate: float = option(1.0, "The largest share of the natural gradient that a step may take.", 1e-7, 10)
+    actor_kl: float = option(0.01, "The KL divergence that bounds each step of the actor.", 1e-7, 10)
+    critic_kl: float = option(0.03, "The same bound for the critic, read as a Gaussian.", 1e-7, 10)
+    damping: float = option(1e-3, "Added to the Fisher matrix, so that flat directions get no huge steps.", 1e-8, 10)
+    momentum: float = option(0.5, "The share of the last step that the next one keeps.", 0, 0.99)
+
+
+@dataclass(frozen=True)
+class ThrottleSettings(Shared):
+    actor_rate: float = learning_rate(3e-3, "the actor")
+    critic_rate: float = learning_rate(5e-3, "the critic")
+    actor_muon: float = muon_rate_of(0.015, "actor")
+    critic_muon: float = muon_rate_of(0.03, "critic")
+
+
+@dataclass(frozen=True)
+class DPGSettings(ThrottleSettings):
+    actor_rate: float = changed(ThrottleSettings, "actor_rate", 5e-4)
+    actor_muon: float = changed(ThrottleSettings, "actor_muon", 0.003)
+    advantage_rate: float = learning_rate(1e-3, "the critic's compatible weights")
+    noise: float = noise(0.4)
+    saturation: float = saturation(1e-3)
+
+
+@dataclass(frozen=True)
+class ReplaySettings(ThrottleSettings):
+    drones: int = changed(Shared, "drones", 256)
+    check_every: int = changed(Shared, "check_every", 65_536)
+    decay: int = changed(Shared, "decay", 1_000_000)
+    steps: int = option(4, "Decisions that each drone makes between updates, and the most that a target spans.", 1, 64)
+    updates: int = option(3, "Updates after each rollout.", 1, 256)
+    batch: int = option(512, "Decisions in each update.", 16, 65_536)
+    buffer: int = buffer_size(65_536)
+    warm_up: int = warm_up(4096)
+    tau: float = tau(0.1, "the target networks move")
+
+
+@dataclass(frozen=True)
+class DDPGSettings(ReplaySettings):
+    noise: float = noise(0.3)
+    saturation: float = saturation(3e-3)
+
+
+@dataclass(frozen=True)
+class TD3Settings(DDPGSettings):
+    updates: int = changed(ReplaySettings, "updates", 4)
+    tau: float = changed(ReplaySettings, "tau", 0.2)
+    delay: int = option(2, "Updates of the critics for each one of the actor and the targets.", 1, 16)
+    target_noise: float = option(0.1, "The deviation of the noise that smooths the target's action.", 0, 2)
+    noise_clip: float = option(0.3, "The most that this noise may move the action.", 0, 2)
+
+
+@dataclass(frozen=True)
+class SACSettings(ReplaySettings):
+    temperature: float = option(0.02, "What entropy is worth to a new pilot, in reward.", 1e-8, 1000)
+    temperature_rate: float = option(0.003, "How fast the temperature adapts. At 0, it is fixed.", 0, 1)
+    target_entropy: float = option(-1.0, "The entropy that the temperature aims at, for each throttle.", -5, 0.69)

@@ -1,0 +1,60 @@
+"""Twin delayed DDPG (Fujimoto et al., 2018, algorithm 1): two critics, a smoothed target, and an actor that waits.
+
+Departures: many drones fly at once; a target sums the rewards to the end of its rollout (`steps=1` is the paper's);
+the noisy policy, not a uniform one, fills the buffer at the start; the optimiser is Adam with Muon; steps shrink over
+the pilot's life; and a small penalty keeps the actor's tanh out of saturation.
+"""
+
+import torch
+from torch import Tensor
+
+from alight.agents.algorithms.settings import TD3Settings
+from alight.agents.copies import Trailing, twin_critics
+from alight.agents.deterministic import actor_loss, noisy_rollout
+from alight.agents.heads import Throttles
+from alight.agents.maths import jittered, step_scale, td_target, value_loss
+from alight.agents.optimiser import Optimiser
+from alight.agents.protocol import Kit, Stateful
+from alight.agents.replay_buffer import ReplayBuffer
+from alight.agents.returns import Leaps
+
+
+class TD3:
+    def __init__(self, kit: Kit, settings: TD3Settings) -> None:
+        self.settings, self.tally = settings, kit.tally
+        self.experience, self.buffer = kit.experience(), ReplayBuffer(settings)
+        inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
+        self.actor = kit.actor(inputs, head)
+        self.critic, self.twin = twin_critics(kit, head.count + inputs)
+        self.target_actor = Trailing(self.actor, settings.tau)
+        self.target_critic, self.target_twin = Trailing(self.critic, settings.tau), Trailing(self.twin, settings.tau)
+        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = Optimiser(self.critic, self.twin, rate=settings.critic_rate, muon=settings.critic_muon)
+        names = "actor critic twin target_actor target_critic target_twin actor_optimiser critic_optimiser"
+        self.parts: dict[str, Stateful] = {name: getattr(self, name) for name in names.split()}
+
+    def step(self) -> dict[str, float]:
+        settings, figures = self.settings, {}
+        self.buffer.add(noisy_rollout(self.experience, self.actor, settings.noise, settings.steps))
+        scale = step_scale(self.tally.decisions, settings.decay)
+        for batch in self.buffer.batches():
+            target, seen = self.target(batch), (batch.observation, batch.action)
+            critic_loss = value_loss(self.critic.q(*seen), target) + value_loss(self.twin.q(*seen), target)
+            self.critic_optimiser.minimise(critic_loss, scale)
+            figures["critic_loss"] = critic_loss.item()
+            if int(self.critic_optimiser.steps) % settings.delay == 0:
+                loss = actor_loss(self.actor, self.critic, batch.observation, settings.saturation)
+                self.actor_optimiser.minimise(loss, scale)
+                figures["actor_loss"] = loss.item()
+                for trailing in self.target_actor, self.target_critic, self.target_twin:
+                    trailing.follow()
+        return figures
+
+    @torch.no_grad()
+    def target(self, batch: Leaps) -> Tensor:
+        settings = self.settings
+        action = self.actor.head.action(self.target_actor.network(batch.next_observation))
+        action = jittered(action, settings.target_noise * torch.randn_like(action), settings.noise_clip)
+        ahead = batch.next_observation, action
+        next_q = torch.minimum(self.target_critic.network.q(*ahead), self.target_twin.network.q(*ahead))
+        return td_target(batch.reward, next_q, batch.terminated, batch.discount)
