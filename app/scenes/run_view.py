@@ -1,0 +1,108 @@
+"""Pictures of learning, for any rectangle: a swarm that plays generations, and a run with its curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from alight.app import widgets as w
+from alight.app.drawing import theme
+from alight.app.drawing.canvas import CENTRE, RIGHT
+from alight.app.drawing.rect import Rect
+from alight.app.drawing.world import WorldView
+from alight.app.game.clock import Clock, blend
+from alight.app.game.swarm import TimeLapse, story_of
+from alight.models.runs import RunLog
+from alight.models.store import Store
+from alight.sim.level import Level
+
+POLL_EVERY_S = 0.1
+# The title, colour, limits and number format of each figure's chart.
+CHARTS = {
+    "landing_rate": ("Landing rate", theme.GOOD, 0, 1, "{:.0%}"),
+    "score": ("Score", theme.ACCENT, 0, 100, "{:.0f}"),
+    "return": ("Return", theme.TEXT, None, None, "{:.3g}"),
+    "actor_loss": ("Actor loss", theme.BLUE, None, None, "{:.2g}"),
+    "critic_loss": ("Critic loss", theme.BAD, None, None, "{:.2g}"),
+    "entropy": ("Entropy", theme.VIOLET, None, None, "{:.2f}"),
+}
+
+
+class SwarmView:
+    """Plays a time-lapse in real time."""
+
+    def __init__(self, lapse: TimeLapse) -> None:
+        self.lapse, self._clock = lapse, Clock()
+        self._view = WorldView(lapse.levels[0])
+
+    def update(self, seconds: float) -> None:
+        for _ in range(self._clock.frames(seconds)):
+            self.lapse.step()
+
+    def draw(self, ui: w.Ui, rect: Rect, note: str = "") -> None:
+        """`note` stands under the generation's number."""
+        lapse, swarm = self.lapse, self.lapse.swarm
+        if swarm is None:
+            self._view.scenery(ui.canvas, rect)
+            w.paragraph(ui, rect.centred(rect.width - 60, 96), lapse.problem or note, colour=theme.TEXT, align=CENTRE)
+        else:
+            self._view.level = swarm.level
+            self._view.draw(ui.canvas, rect, blend(swarm.before, swarm.state, self._clock.share))
+            upper, lower = rect.inset(14, 10).cut_top(44)[0].rows(2, 0)
+            w.label(ui, upper, f"Generation {lapse.generation}", bold=True)
+            w.label(ui, upper, f"{swarm.landed} of {len(swarm.state)} landed", colour=theme.GOOD, align=RIGHT)
+            w.label(ui, lower, note, theme.SMALL, theme.MUTED)
+            w.label(ui, lower, swarm.level.title, theme.SMALL, theme.MUTED, RIGHT)
+        ui.canvas.box(rect, theme.RULE, 0, 1)
+
+
+class RunView:
+    """Follows a run's log. Until there is one, leave `log` as None: the view shows the empty level and `waiting`."""
+
+    def __init__(self, store: Store, log: RunLog | None, levels: Sequence[Level]) -> None:
+        self.store, self.log = store, log
+        self.waiting = "Warming up…"
+        self.lapse = TimeLapse(lambda number: store.load(f"{self.log and self.log.start['pilot']}@{number}"), levels)
+        self._swarm = SwarmView(self.lapse)
+        self._curves: dict[str, w.Curve] = {}
+        self._events, self._until_poll = 0, 0.0
+
+    def update(self, seconds: float) -> None:
+        self._until_poll -= seconds
+        if self.log and self._until_poll <= 0:
+            self._until_poll = POLL_EVERY_S
+            self.log.poll()
+            self._follow(self.log)
+        self._swarm.update(seconds)
+
+    def draw_swarm(self, ui: w.Ui, rect: Rect) -> None:
+        """It looks best at 4:3."""
+        final = "The best" if self.log and self.log.end else "The newest"
+        note = self.waiting if not self.lapse.swarm else final if self.lapse.caught_up else "Time-lapse"
+        self._swarm.draw(ui, rect, note)
+
+    def draw_curves(self, ui: w.Ui, rect: Rect, names: Sequence[str] = tuple(CHARTS), columns: int = 2) -> None:
+        """A grid with a chart for each figure of the log that is named. It draws no panel of its own."""
+        cells = [cell for row in rect.rows(-(-len(names) // columns), 16) for cell in row.columns(columns, 20)]
+        span = 0, max(1.0, float(np.ceil(self.log.latest["seconds"] if self.log else 0)))
+        for cell, name in zip(cells, names, strict=False):
+            plain = name.replace("_", " ").capitalize(), theme.BLUE, None, None, "{:.3g}"
+            title, colour, low, high, shown = CHARTS.get(name, plain)
+            curve = self.curve(name)._replace(colour=colour)
+            plot = w.chart(ui, cell, title, [curve], low, high, shown, "{:.0f} s", span)
+            if not len(curve.x) and self.log and self.log.progress and len(self.log.checks) > 1:
+                w.label(ui, plot.cut_top(plot.height / 2)[0], "None in this run", theme.SMALL, theme.FAINT, CENTRE)
+
+    def curve(self, name: str) -> w.Curve:
+        """One figure of the log against seconds."""
+        if name not in self._curves:
+            events = (self.log.checks + self.log.progress) if self.log else []
+            points = [(event["seconds"], event[name]) for event in events if name in event]
+            self._curves[name] = w.Curve(*np.array(points, float).reshape(-1, 2).T)
+        return self._curves[name]
+
+    def _follow(self, log: RunLog) -> None:
+        if len(log.checks) + len(log.progress) != self._events:
+            self._events, self._curves = len(log.checks) + len(log.progress), {}
+        if log.checks:
+            self.lapse.story = story_of((check["generation"], check["landing_rate"]) for check in log.checks)
+            self.lapse.final = log.checks[-1]["best" if log.end else "generation"]
