@@ -27,7 +27,7 @@ def open_native(width: int, height: int, visible: bool = True) -> Any:
         from pyglet import gl, window
 
         config = gl.Config(double_buffer=True, major_version=3, minor_version=3, red_size=8, green_size=8, blue_size=8)  # type: ignore[abstract]
-        return window.Window(width, height, "Alight", resizable=True, visible=visible, config=config)
+        return window.Window(width, height, "Alight", resizable=True, visible=visible, file_drops=True, config=config)
     except Exception as error:  # pyglet's errors for a missing display, library or driver share no base class
         advice = WITHOUT_A_WINDOW if visible else "On Linux without a display, install libegl1 and libgl1-mesa-dri."
         raise AlightError(f"cannot draw with OpenGL 3.3 here ({str(error).rstrip('.')}). {advice}") from error

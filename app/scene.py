@@ -1,5 +1,6 @@
 """What every screen is."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ class Scene:
 
     def blur(self) -> None:
         """The window has lost the keyboard."""
+
+    def drop(self, file: Path) -> None:
+        """A file has been dropped on the window."""
 
     def close(self) -> None:
         """It has left the stack, or the window is closing."""

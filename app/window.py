@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 from alight.app.display import open_native
 from alight.app.drawing.canvas import Canvas, Step
-from alight.app.game.settings import SETTINGS, Settings
+from alight.app.game.settings import Settings, load_settings, store_settings
 from alight.app.keyboard import Keyboard
 from alight.app.scene import Scene
 from alight.app.sound import Sound
@@ -25,6 +26,14 @@ SAME_KEYS = {"RETURN": "ENTER", "NUM_ENTER": "ENTER"}
 X11_TAB_CODE = 23
 
 
+class Service(Protocol):
+    """Work that goes on whichever scene is on top."""
+
+    def update(self, seconds: float) -> None: ...
+
+    def close(self) -> None: ...
+
+
 class Window:
     def __init__(self, width: int = 1280, height: int = 720) -> None:
         self.native = open_native(width, height)
@@ -35,6 +44,7 @@ class Window:
         self.canvas, self.gpu = Canvas(), Gpu()
         self.keyboard, self.toasts, self.sound = Keyboard(), Toasts(), Sound()
         self.scenes: list[Scene] = []
+        self.services: dict[type, Service] = {}
         self.mouse = NOWHERE
         self.closed = False
         self.on_quit: Callable[[Window], None] = Window.close
@@ -44,7 +54,7 @@ class Window:
         self._shown: list[Step] = []
         self.settings = Settings()
         with self.reporting():
-            self.settings = SETTINGS.load()
+            self.settings = load_settings()
 
     @property
     def scene(self) -> Scene:
@@ -84,7 +94,7 @@ class Window:
         if replace(self.settings, **changes) != self.settings:
             self.settings = replace(self.settings, **changes)
             with self.reporting():
-                SETTINGS.change(lambda stored: replace(stored, **changes))
+                store_settings(**changes)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -119,6 +129,9 @@ class Window:
     def destroy(self) -> None:
         while self.scenes:
             self.pop()
+        while self.services:
+            with self.reporting():
+                self.services.popitem()[1].close()
         self.sound.close()
         self.native.close()
 
@@ -134,9 +147,9 @@ class Window:
         while self._events and not self.closed:
             self._draw(self._events.popleft())
         self.toasts.update(seconds)
-        if self._settle():
+        for running in [*self.services.values(), self.scene] if self._settle() else []:
             with self.reporting():
-                self.scene.update(seconds)
+                running.update(seconds)
         self._draw(None)
         self.sound.update(self.settings.volume, seconds)
         # A screen on which nothing moves leaves the processor to the trainer.
@@ -176,7 +189,7 @@ class Window:
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         name = _key_name(symbol, modifiers)
         self.keyboard.press(name)
-        self._events.append(Event("key", name))
+        self._events.append(Event("key", f"CTRL+{name}" if _commanding(modifiers) and len(name) == 1 else name))
         return True  # or pyglet would close the window on Escape
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
@@ -213,12 +226,23 @@ class Window:
             with self.reporting():
                 self.scene.blur()
 
+    def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
+        for path in paths if self.scenes else ():
+            with self.reporting():
+                self.scene.drop(Path(path))
+
     def on_expose(self) -> None:
         self._shown = []
 
     def on_close(self) -> bool:
         self.quit()
         return True
+
+
+def _commanding(modifiers: int) -> bool:
+    from pyglet.window import key
+
+    return bool(modifiers & key.MOD_ACCEL)
 
 
 def _key_name(symbol: int, modifiers: int) -> str:

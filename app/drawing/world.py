@@ -57,11 +57,14 @@ class WorldView:
             top, half = pads - 0.5j * c.PAD_HEIGHT_M * self.camera.zoom, self.level.pad.width * self.camera.zoom / 2
             canvas.segments(top - half + 1j, top + half + 1j, faded(theme.GOOD, max(0.22, 1 / len(pads))), 2)
         wrecked = state.outcome > LANDED
-        wrecks, arm = self.camera.at(state.x[wrecked], state.y[wrecked]), 0.05 * self.camera.zoom
-        for stroke in (arm * (1 + 1j), arm * (1 - 1j)):
-            canvas.segments(wrecks - stroke, wrecks + stroke, faded(theme.BAD, 0.7), 2)
+        self.crosses(canvas, state.x[wrecked], state.y[wrecked])
         self.drones(canvas, state[state.outcome < LANDED], faded(theme.WHITE, 0.55))
         self.drones(canvas, state[state.landed], faded(theme.GOOD, 0.6))
+
+    def crosses(self, canvas: Canvas, x: Array, y: Array) -> None:
+        at, arm = self.camera.at(x, y), 0.05 * self.camera.zoom
+        for stroke in (arm * (1 + 1j), arm * (1 - 1j)):
+            canvas.segments(at - stroke, at + stroke, faded(theme.BAD, 0.8), 2)
 
     def pad(self, canvas: Canvas, state: State) -> None:
         zoom, pad = self.camera.zoom, self.level.pad
@@ -107,7 +110,7 @@ class WorldView:
     def tag(self, canvas: Canvas, state: State, name: str, colour: Colour) -> None:
         """A name over the drone."""
         at = complex(self.camera.at(state.x[0], state.y[0] + 0.2))
-        canvas.text(name, at.real, at.imag - 8, theme.SMALL, colour, CENTRE, width=160)
+        canvas.text(name, at.real, at.imag - 8, theme.SMALL, colour, CENTRE, width=200)
 
     def wind(self, canvas: Canvas, state: State, moving: bool = True) -> None:
         """Streaks that drift with the wind and lengthen with it. Each is brightest at its head."""

@@ -80,7 +80,7 @@ def slider(
 
 
 def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40, placeholder: str = "") -> str:
-    """Typed text. Enter is left for the scene: ask `ui.pressed("ENTER")`."""
+    """Typed text. Ctrl+V pastes, and Ctrl+A or Ctrl+U clears. Enter is left for the scene: ask `ui.pressed("ENTER")`."""
     touch = ui.touch(text, rect, fires=False)
     field = _labelled(
         ui,
@@ -144,16 +144,19 @@ def _chevron(ui: Ui, at: complex, way: complex) -> None:
 
 
 def _edited(ui: Ui, value: str, caret: int, longest: int) -> tuple[str, int]:
-    if typed := ui.take("text"):
-        added = "".join(filter(str.isprintable, typed.name))[: max(0, longest - len(value))]
-        return value[:caret] + added + value[caret:], caret + len(added)
     key = ui.event.name if ui.event and ui.event.kind == "key" else ""
+    if key == "CTRL+V" or (ui.event and ui.event.kind == "text"):
+        typed = event.name if (event := ui.take("text")) else ui.window.native.get_clipboard_text()
+        added = "".join(filter(str.isprintable, typed))[: max(0, longest - len(value))]
+        return value[:caret] + added + value[caret:], caret + len(added)
     before = max(0, caret - 1)
     edits = {
         "BACKSPACE": (value[:before] + value[caret:], before),
         "DELETE": (value[:caret] + value[caret + 1 :], caret),
         "LEFT": (value, before),
         "RIGHT": (value, min(len(value), caret + 1)),
+        "CTRL+U": ("", 0),
+        "CTRL+A": ("", 0),
         "HOME": (value, 0),
         "END": (value, len(value)),
     }

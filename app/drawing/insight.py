@@ -1,0 +1,48 @@
+"""What a pilot senses and expects, drawn over the world."""
+
+import numpy as np
+
+from alight.app.drawing import theme
+from alight.app.drawing.canvas import Canvas, tinted
+from alight.app.drawing.rect import Rect
+from alight.app.drawing.scenery import Camera
+from alight.sim.level import Level
+from alight.sim.state import Array, State
+from alight.sim.terrain import RAY_DIRECTIONS, REACH_M, terrain_of
+
+# Lightness rises all the way, so the map reads without telling hues apart.
+RAMP = np.array([theme.rgb(code) for code in (0x0A0620, 0x45217A, 0x2A6F9E, 0x2FBF9B, 0xF5EE7A)])
+OPACITY = 0.66
+
+
+def heat_colours(shares: Array) -> Array:
+    return np.stack([np.interp(shares, np.linspace(0, 1, len(RAMP)), channel) for channel in RAMP.T], axis=-1)
+
+
+def heat_map(canvas: Canvas, points: Array, shares: Array, shown: Array) -> None:
+    """`points` on the canvas, their `shares` of the range of values, and whether each is `shown`: all [rows, columns]."""
+    colours = heat_colours(shares)
+    colours[..., 3] = OPACITY * shown
+    canvas.quads(_cells(points), _cells(colours))
+
+
+def heat_scale(canvas: Canvas, rect: Rect) -> None:
+    shares = np.linspace(0, 1, len(RAMP)) + np.zeros((2, 1))
+    points = rect.x + shares * rect.width + 1j * np.array([[rect.y], [rect.bottom]])
+    canvas.quads(_cells(points), _cells(heat_colours(shares)))
+    canvas.box(rect.inset(-1), theme.MUTED, 1, 1)
+
+
+def range_finders(canvas: Canvas, camera: Camera, level: Level, state: State) -> None:
+    ranges = terrain_of(level.terrain).ranges(state.x, state.y)[:, 0]
+    starts, ends = (
+        camera.at(state.x + reach * RAY_DIRECTIONS[:, 0], state.y + reach * RAY_DIRECTIONS[:, 1])
+        for reach in (np.minimum(ranges, 0.25), ranges)
+    )
+    canvas.segments(starts, ends, tinted(theme.BLUE, 0.9 - 0.7 * ranges / REACH_M), 1)
+    canvas.dots(ends[ranges < 0.999 * REACH_M], 3.5, theme.BLUE)
+
+
+def _cells(grid: Array) -> Array:
+    corners = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
+    return corners.reshape(-1, *corners.shape[2:])

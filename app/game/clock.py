@@ -1,0 +1,22 @@
+"""A fixed time step, whatever the rate at which pictures are drawn."""
+
+from alight.sim.constants import FRAMES_PER_SECOND
+from alight.sim.state import PAD, State
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.share = 0.0  # how far time has run into the next frame
+
+    def frames(self, seconds: float) -> int:
+        """Let seconds of game time pass, and return how many whole frames fall due."""
+        # The nudge keeps rounding from holding a frame back.
+        due, self.share = divmod(self.share + seconds * FRAMES_PER_SECOND + 1e-9, 1)
+        return int(due)
+
+
+def blend(before: State, after: State, share: float) -> State:
+    """`after`, with everything that moves drawn back to `share` of the way from `before`."""
+    table, moving = after.table.copy(), slice(PAD.stop)
+    table[moving] += (1 - share) * (before.table[moving] - table[moving])
+    return State(table)
