@@ -109,5 +109,5 @@ def _film(
 
 def _palette(renderer: Renderer, replay: Replay) -> Image.Image:
     """One palette for the whole clip, from a few pictures across a flight."""
-    samples = np.concatenate(list(_film(renderer, replay, 5, len(replay.states) * FRAME_S / 4.5)))  # type: ignore[arg-type]
+    samples = np.concatenate(list(_film(renderer, replay, 5, len(replay.states) * FRAME_S / 4.5)))
     return Image.fromarray(samples[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)

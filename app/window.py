@@ -1,7 +1,6 @@
 """The window: a stack of scenes, the events that reach the top one, and the loop that runs them."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,19 +10,17 @@ from typing import Any, Protocol
 from alight.app.display import open_native
 from alight.app.drawing.canvas import Canvas, Step
 from alight.app.game.settings import Settings, load_settings, store_settings
+from alight.app.inbox import Inbox
 from alight.app.keyboard import Keyboard
 from alight.app.scene import Scene
 from alight.app.sound import Sound
 from alight.app.widgets.dialogs import Question
 from alight.app.widgets.toasts import Toasts
-from alight.app.widgets.ui import NOWHERE, Event, Ui
+from alight.app.widgets.ui import Event, Ui
 from alight.sim.constants import FRAME_S
 from alight.sim.errors import AlightError, explain
 
 LONGEST_STEP_S = 0.1
-SAME_KEYS = {"RETURN": "ENTER", "NUM_ENTER": "ENTER"}
-# X11 gives Shift+Tab a symbol that pyglet has no name for, so it arrives as the key's code.
-X11_TAB_CODE = 23
 
 
 class Service(Protocol):
@@ -42,15 +39,15 @@ class Window:
         self.native.set_minimum_size(640, 480)
         self.native.push_handlers(self)
         self.canvas, self.gpu = Canvas(), Gpu()
+        self.inbox = Inbox(self.native, self.canvas)
         self.keyboard, self.toasts, self.sound = Keyboard(), Toasts(), Sound()
         self.scenes: list[Scene] = []
         self.services: dict[type, Service] = {}
-        self.mouse = NOWHERE
         self.closed = False
         self.on_quit: Callable[[Window], None] = Window.close
         self._uis: dict[Scene, Ui] = {}
         self._entered: Scene | None = None
-        self._events: deque[Event] = deque()
+        self._keyed: Scene | None = None
         self._shown: list[Step] = []
         self.settings = Settings()
         with self.reporting():
@@ -142,10 +139,10 @@ class Window:
         self.native.dispatch_events()
         if self.settings.full_screen != self.native.fullscreen:
             self.native.set_fullscreen(self.settings.full_screen)
+        while self.inbox.events and self._settle() and not self.closed:
+            self._handle(self.inbox.events.popleft())
         if key := self.keyboard.repeat(seconds):
-            self._events.append(Event("key", key))
-        while self._events and not self.closed:
-            self._draw(self._events.popleft())
+            self._draw(Event("key", key))
         self.toasts.update(seconds)
         for running in [*self.services.values(), self.scene] if self._settle() else []:
             with self.reporting():
@@ -157,6 +154,21 @@ class Window:
             self._shown = self.canvas.steps
             self.gpu.show(self.canvas)
             self.native.flip()
+
+    def _handle(self, event: Event) -> None:
+        if event.kind == "key":
+            self.keyboard.press(event.name)
+            self._keyed = self.scene
+        if event.kind == "lift":
+            self.keyboard.release(event.name)
+        elif event.kind == "blur":
+            self.keyboard.clear()
+            with self.reporting():
+                self.scene.blur()
+        elif event.kind != "text" or self._keyed in (self.scene, None):  # the key that opens a dialog types nothing
+            self._draw(event)
+        if event.kind == "text":
+            self._keyed = None
 
     def _settle(self) -> bool:
         """Tell a scene that has come to the top. Returns whether there is one."""
@@ -184,48 +196,6 @@ class Window:
                 self.change_settings(full_screen=not self.settings.full_screen)
         self.toasts.draw(self.canvas)
 
-    # pyglet's events
-
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        name = _key_name(symbol, modifiers)
-        self.keyboard.press(name)
-        self._events.append(Event("key", f"CTRL+{name}" if _commanding(modifiers) and len(name) == 1 else name))
-        return True  # or pyglet would close the window on Escape
-
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self.keyboard.release(_key_name(symbol, modifiers))
-
-    def on_text(self, text: str) -> None:
-        # The key that opens a text entry is not typed into it.
-        if self.scenes and self.ui.typist is not None:
-            self._events.append(Event("text", text))
-
-    def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
-        width, height = self.native.get_size()
-        self.mouse = x / width * self.canvas.rect.width, (1 - y / height) * self.canvas.rect.height
-
-    on_mouse_drag = on_mouse_motion
-
-    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
-        self.on_mouse_motion(x, y)
-        if button == 1:
-            self._events.append(Event("press", at=self.mouse))
-
-    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
-        self.on_mouse_motion(x, y)
-        self._events.append(Event("release", at=self.mouse))
-
-    def on_mouse_scroll(self, x: float, y: float, across: float, up: float) -> None:
-        self._events.append(Event("wheel", at=self.mouse, wheel=up))
-
-    def on_deactivate(self) -> None:
-        self.keyboard.clear()
-        # pyglet would take the next press of a key that was released elsewhere for a repeat, and drop it.
-        getattr(self.native, "pressed_keys", set()).clear()
-        if self.scenes:
-            with self.reporting():
-                self.scene.blur()
-
     def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
         for path in paths if self.scenes else ():
             with self.reporting():
@@ -237,18 +207,3 @@ class Window:
     def on_close(self) -> bool:
         self.quit()
         return True
-
-
-def _commanding(modifiers: int) -> bool:
-    from pyglet.window import key
-
-    return bool(modifiers & key.MOD_ACCEL)
-
-
-def _key_name(symbol: int, modifiers: int) -> str:
-    from pyglet.window import key
-
-    if symbol in (key.TAB, key.user_key(X11_TAB_CODE)) and modifiers & key.MOD_SHIFT:
-        return "BACKTAB"
-    name = key.symbol_string(symbol).lstrip("_")
-    return SAME_KEYS.get(name, name)

@@ -142,11 +142,12 @@ class Canvas:
         layer = self.layers.pop((key, rect), None)
         if layer is None:
             layer = Layer(self._snapped(rect), [])
-            steps, self.steps = self.steps, layer.steps
+            outer = self.steps, self.visible
+            self.steps, self.visible = layer.steps, rect
             try:
                 paint()
             finally:
-                self.steps = steps
+                self.steps, self.visible = outer
         self.layers[key, rect] = layer
         if len(self.layers) > MOST_LAYERS:
             del self.layers[next(iter(self.layers))]

@@ -5,25 +5,28 @@ import numpy as np
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import Canvas, tinted
 from alight.app.drawing.rect import Rect
-from alight.app.drawing.scenery import Camera
+from alight.app.drawing.scenery import Camera, rock
 from alight.sim.level import Level
 from alight.sim.state import Array, State
 from alight.sim.terrain import RAY_DIRECTIONS, REACH_M, terrain_of
 
 # Lightness rises all the way, so the map reads without telling hues apart.
-RAMP = np.array([theme.rgb(code) for code in (0x0A0620, 0x45217A, 0x2A6F9E, 0x2FBF9B, 0xF5EE7A)])
-OPACITY = 0.66
+RAMP = np.array([theme.rgb(code) for code in (0x0A0620, 0x45217A, 0x2A6F9E, 0x2FAF93, 0xD3D96C)])
+OPACITY = 0.82
 
 
 def heat_colours(shares: Array) -> Array:
     return np.stack([np.interp(shares, np.linspace(0, 1, len(RAMP)), channel) for channel in RAMP.T], axis=-1)
 
 
-def heat_map(canvas: Canvas, points: Array, shares: Array, shown: Array) -> None:
-    """`points` on the canvas, their `shares` of the range of values, and whether each is `shown`: all [rows, columns]."""
+def heat_map(canvas: Canvas, camera: Camera, level: Level, points: Array, shares: Array) -> None:
+    """`points` on the canvas and their `shares` of the range of values are [rows, columns]. The rock stays clear."""
     colours = heat_colours(shares)
-    colours[..., 3] = OPACITY * shown
+    colours[..., 3] = OPACITY
     canvas.quads(_cells(points), _cells(colours))
+    corner, size = points[-1, 0], points[0, -1] - points[-1, 0]
+    with canvas.clipped(Rect(corner.real, corner.imag, size.real, size.imag).inset(-1, 0)):
+        rock(canvas, camera, level.terrain)
 
 
 def heat_scale(canvas: Canvas, rect: Rect) -> None:

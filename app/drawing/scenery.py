@@ -1,6 +1,7 @@
 """What stands still: the evening sky, the hills, the ground and a level's rock."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -17,8 +18,8 @@ from alight.sim.state import Array
 SKY = ((0, 0x0E1235), (0.3, 0x1F2158), (0.55, 0x43307A), (0.72, 0x83448A), (0.85, 0xD06C80), (1, 0xF7A572))
 # Height and roughness in metres, then the colours at the crest and at the foot.
 HILLS = ((1.25, 0.6, 0x6A3F85, 0xA55A88), (0.75, 0.42, 0x46306F, 0x68407E), (0.32, 0.24, 0x2C2456, 0x382A62))
-FAR_M = 30.0
-ROCK_TOP, ROCK_FOOT, ROCK_EDGE = rgb(0x2A2552), rgb(0x13132F), rgb(0xE9A7A0)
+FAR_M, CLEAR_SKY = 30.0, 92
+ROCK_TOP, ROCK_FOOT, ROCK_EDGE = rgb(0x2A2552), rgb(0x13132F), rgb(0xD0968F)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def landscape(canvas: Canvas, rect: Rect, camera: Camera, moon: bool = False) ->
         )
     across, down, size = np.random.default_rng(7).random((3, int(rect.width * height / zoom**2 * 3) % 600))
     stars = rect.x + across * rect.width + 1j * (rect.y + 0.65 * down * height)
-    canvas.dots(stars, 0.7 + size**4 * zoom / 100, tinted(theme.TEXT, (1 - down) * (0.25 + 0.5 * size)))
+    # The top is left clear, where a star among the words would read as a full stop.
+    brightness = (1 - down) * (0.25 + 0.5 * size) * (stars.imag > CLEAR_SKY)
+    canvas.dots(stars, 0.7 + size**4 * zoom / 100, tinted(theme.TEXT, brightness))
     if moon:
         at = camera.at(np.array([6.6]), 4.9)
         canvas.glows(at, 1.5 * zoom, rgb(0xC9B8FF, 0.22))
@@ -79,14 +82,21 @@ def bounds(canvas: Canvas, camera: Camera) -> None:
         canvas.segments(camera.at(x, heights), camera.at(x, heights + 0.08), faded(theme.TEXT, 0.16), 1)
 
 
-def rock(canvas: Canvas, camera: Camera, shape: Rock) -> None:
-    edges = np.array([piece for edge in shape.edges for piece in pairwise(_pushed_out(*edge))])  # [edges, 2 ends, 2]
-    x, y = trapezoids(edges)
-    y = np.maximum(y, 0)
-    share = (y / HEIGHT_M).clip(0, 1)[..., None]
-    canvas.quads(camera.at(x, y), np.array(ROCK_FOOT) * (1 - share) + np.array(ROCK_TOP) * share)
-    edges = edges[edges[..., 1].max(axis=1) > 0]
-    canvas.segments(camera.at(*edges[:, 0].T), camera.at(*edges[:, 1].T), faded(ROCK_EDGE, 0.85), 2)
+def rock(canvas: Canvas, camera: Camera, terrain: tuple[Rock, ...]) -> None:
+    if terrain:
+        x, y, edges = _shape_of(terrain)
+        share = (y / HEIGHT_M).clip(0, 1)[..., None]
+        canvas.quads(camera.at(x, y), np.array(ROCK_FOOT) * (1 - share) + np.array(ROCK_TOP) * share)
+        canvas.segments(camera.at(*edges[:, 0].T), camera.at(*edges[:, 1].T), ROCK_EDGE, 2)
+
+
+@lru_cache(maxsize=4)
+def _shape_of(terrain: tuple[Rock, ...]) -> tuple[Array, Array, Array]:
+    """The strips that fill the rock, and the edges that show, [edges, 2 ends, 2]."""
+    outlines = [np.array([piece for edge in each.edges for piece in pairwise(_pushed_out(*edge))]) for each in terrain]
+    x, y = map(np.concatenate, zip(*map(trapezoids, outlines), strict=True))
+    edges = np.concatenate(outlines)
+    return x, y, edges[edges[..., 1].max(axis=1) > 0]
 
 
 def trapezoids(edges: Array) -> tuple[Array, Array]:

@@ -43,8 +43,8 @@ class WorldView:
         def paint() -> None:
             scenery.landscape(canvas, rect, camera)
             scenery.bounds(canvas, camera)
-            for shape in self.level.terrain:
-                scenery.rock(canvas, camera, shape)
+            with canvas.clipped(rect._replace(height=camera.origin.imag - rect.y)):
+                scenery.rock(canvas, camera, self.level.terrain)
 
         canvas.layer((self.level.terrain, camera), rect, paint)
 

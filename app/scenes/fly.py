@@ -3,6 +3,8 @@
 from datetime import date
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
@@ -14,7 +16,7 @@ from alight.app.scenes.flying import Action, LiveScene
 from alight.app.scenes.results import banner, result
 from alight.app.window import Window
 from alight.models.store import ACE, Store
-from alight.sim.constants import HEIGHT_M, SAFE_SPEED, THRUSTERS
+from alight.sim.constants import SAFE_SPEED, THRUSTERS
 from alight.sim.level import Level
 from alight.sim.replay import Replay, load_replay
 from alight.sim.state import Outcome, State
@@ -72,12 +74,10 @@ class FlyScene(LiveScene):
                 self.steer(self.keys())
                 if self.flight.outcome:
                     self._finish()
-        if self._ghost and not self.waiting:
-            self._ghost.seek(
-                self._ghost.position + 60 * seconds
-                if self.flight.outcome
-                else self.flight.frames - 1 + self.clock.share
-            )
+        if self._ghost and self.flight.outcome:
+            self._ghost.play(seconds)
+        elif self._ghost:
+            self._ghost.seek(self.flight.frames - 1 + self.clock.share)
         self.animate(seconds, self.under_way or self.flight.frames > frames)
 
     def toggle_pause(self) -> None:
@@ -99,16 +99,18 @@ class FlyScene(LiveScene):
 
     def actions(self) -> list[Action]:
         settings: Action = ("TAB", "Settings", self.open_settings)
-        again: list[Action] = [("ENTER", "New start", self.next_start), ("R", "Same start", self.begin)]
-        if self.daily or (self.rival and not self.rival.flier):
-            again = [("ENTER", "Again", self.begin), ("R", "Restart", self.begin)][not self.flight.outcome :][:1]
+        retry: Action = ("R", "Same start", self.begin)
+        one_start = self.daily or (self.rival and not self.rival.flier)
+        again: list[Action] = [("ENTER", "New start", self.next_start), retry]
         if self.coach:
             return [("ENTER", "Skip the lesson", self._end_lesson), settings]
-        if self.flight.outcome:
-            return [*again, ("SPACE", "Replay", self._replay), settings]
         if self.waiting:
-            return [*again[:1] * (len(again) > 1), settings]
-        return [("SPACE", "Resume" if self.paused else "Pause", self.toggle_pause), again[-1], settings]
+            return [settings] if one_start else [again[0], settings]
+        if self.under_way:
+            return [("SPACE", "Resume" if self.paused else "Pause", self.toggle_pause), retry, settings]
+        if one_start:
+            again[0] = "ENTER", "Again", self.begin
+        return [*again, ("SPACE", "Replay", self._replay), settings]
 
     def draw_behind(self, ui: w.Ui) -> None:
         self.draw_forecast(ui)
@@ -122,18 +124,21 @@ class FlyScene(LiveScene):
             self.waiting = self.paused = False
         caps = [" or ".join(map(w.key_cap, getattr(self.window.settings.keys, name))) for name in THRUSTERS]
         state = self.flight.state
-        low = bool(max(state.y[0], state.pad_y[0]) > HEIGHT_M - 1.4)
+        camera = self.stage.view.camera
+        things = camera.at(state.x, np.concatenate([state.y, state.load_y, state.pad_y]))
         if self.coach:
             step = self.coach.thruster
-            card = banner(ui, area, f"Hold {caps[step]} {LESSONS[step]}", f"Lesson {step + 1} of {len(LESSONS)}", False)
+            card = banner(
+                ui, area, f"Hold {caps[step]} {LESSONS[step]}", f"Lesson {step + 1} of {len(LESSONS)}", things[:0]
+            )
             w.bar(ui, Rect(card.x + 20, card.bottom - 10, card.width - 40, 4), self.coach.progress)
         elif self.flight.outcome:
             result(ui, area, self.level, state, self._notes)
         elif self.paused:
-            banner(ui, area, "Paused", "Any thruster key flies on. Esc leaves.", low)
+            banner(ui, area, "Paused", "Any thruster key flies on. Esc leaves.", things)
         elif self.waiting and self.level.tutorial:
             advice = f"Tap {caps[0]} to brake. Touch down below {SAFE_SPEED:g} m/s, then let go."
-            banner(ui, area, "Now land on the pad", advice, False)
+            banner(ui, area, "Now land on the pad", advice, things)
         elif self.waiting:
             racing = f", against {self.rival.flier or 'your best'}" if self.rival else ""
             banner(
@@ -141,7 +146,7 @@ class FlyScene(LiveScene):
                 area,
                 f"Press a key to start{racing}",
                 f"{caps[0]}  thrust      {caps[1]}  lean left      {caps[2]}  lean right",
-                low,
+                things,
             )
 
     def _practise(self, coach: Coach) -> None:

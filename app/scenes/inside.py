@@ -15,7 +15,6 @@ from alight.app.game.insight import GRID_X, GRID_Y, Insight, grade, insight, val
 from alight.sim.constants import THRUSTERS
 from alight.sim.level import Level
 from alight.sim.state import Array, State
-from alight.sim.terrain import terrain_of
 
 if TYPE_CHECKING:
     from alight.models.pilot import Pilot
@@ -36,7 +35,6 @@ class Inside:
         self.insight: Insight | None = None
         self.values: Array | None = None
         self._read: object = None
-        self._open_air: tuple[Level, Array] | None = None
 
     def toggle(self, key: str) -> None:
         """One overlay by its key; any other key opens or closes them all."""
@@ -56,11 +54,10 @@ class Inside:
 
     def draw_over_world(self, canvas: Canvas, camera: Camera, level: Level, state: State) -> None:
         if MAP in self.shown and self.values is not None:
-            if not self._open_air or self._open_air[0] is not level:
-                self._open_air = level, terrain_of(level.terrain).clearance(GRID_X.ravel(), GRID_Y.ravel()) > 0
             low, high = self._range()
             shares = (self.values - low) / max(high - low, 1e-6)
-            overlays.heat_map(canvas, camera.at(GRID_X, GRID_Y), shares, self._open_air[1].reshape(GRID_X.shape))
+            overlays.heat_map(canvas, camera, level, camera.at(GRID_X, GRID_Y), shares)
+            canvas.glows(camera.at(state.x, state.y), 0.55 * camera.zoom, theme.NIGHT)
         if RANGES in self.shown and self._senses_rock():
             overlays.range_finders(canvas, camera, level, state)
 

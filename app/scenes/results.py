@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE, RIGHT
@@ -10,15 +12,16 @@ from alight.app.game.logbook import stars
 from alight.sim.constants import FRAME_S, SAFE_SPEED, SAFE_TILT
 from alight.sim.level import Level
 from alight.sim.score import POINTS, score, score_parts
-from alight.sim.state import Outcome, State
+from alight.sim.state import Array, Outcome, State
 
 WIDTH = 320
 
 
-def banner(ui: w.Ui, area: Rect, title: str, text: str, low: bool) -> Rect:
-    """A title and a line, at the top of the world or `low` in it. Returns the card."""
+def banner(ui: w.Ui, area: Rect, title: str, text: str, clear_of: Array) -> Rect:
+    """A title and a line, as high as they go without hiding the points `clear_of`. Returns the card."""
     width = min(area.width - 20, 56 + max(ui.canvas.measure(title, theme.HEADING, True), ui.canvas.measure(text)))
-    card = Rect(area.centre[0] - width / 2, area.bottom - 100 if low else area.y + 16, width, 86)
+    places = [Rect(area.centre[0] - width / 2, area.y + down, width, 86) for down in range(16, 520, 100)]
+    card = min(places, key=lambda place: np.sum(np.abs(clear_of.imag - place.centre[1]) < 80))
     above, below = w.panel(ui, card).rows(2, 2)
     w.label(ui, above, title, theme.HEADING, align=CENTRE, bold=True)
     w.label(ui, below, text, colour=theme.MUTED, align=CENTRE)
@@ -28,9 +31,10 @@ def banner(ui: w.Ui, area: Rect, title: str, text: str, low: bool) -> Rect:
 def why(state: State) -> str:
     """The reason for a crash, with the figure that was past its limit."""
     outcome = Outcome(int(state.outcome[0]))
+    speed, tilt = max(state.impact[0], SAFE_SPEED + 0.01), math.ceil(math.degrees(state.impact_tilt[0]))
     figures = {
-        Outcome.TOO_FAST: f": {max(state.impact[0], SAFE_SPEED + 0.01):.2f} m/s, and the limit is {SAFE_SPEED:g}",
-        Outcome.TILTED: f": {math.ceil(math.degrees(state.impact_tilt[0]))}°, and the limit is {math.degrees(SAFE_TILT):.0f}°",
+        Outcome.TOO_FAST: f": {speed:.2f} m/s, and the limit is {SAFE_SPEED:g} m/s",
+        Outcome.TILTED: f": {tilt}°, and the limit is {math.degrees(SAFE_TILT):.0f}°",
     }
     return f"{outcome.reason}{figures.get(outcome, '')}." + " The tank was empty." * bool(state.fuel[0] <= 0)
 

@@ -42,7 +42,7 @@ def chooser(ui: Ui, rect: Rect, text: str, options: Sequence[str], index: int) -
     from alight.app.widgets.dialogs import Picker
 
     touch = ui.touch(text, rect)
-    field = _labelled(ui, rect, text, touch, min(280, rect.width - ui.canvas.measure(text) - 3 * PADDING))
+    field = _labelled(ui, rect, text, touch, _field_width(ui, rect, text))
     if not options:
         return index
     (less, _), (more, _) = field.cut_left(18), field.cut_right(18)
@@ -80,15 +80,9 @@ def slider(
 
 
 def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40, placeholder: str = "") -> str:
-    """Typed text. Ctrl+V pastes, and Ctrl+A or Ctrl+U clears. Enter is left for the scene: ask `ui.pressed("ENTER")`."""
+    """Typed text. Ctrl+V pastes, and Ctrl+A or Ctrl+U clears. Enter is left for the scene to take."""
     touch = ui.touch(text, rect, fires=False)
-    field = _labelled(
-        ui,
-        rect,
-        text,
-        touch,
-        min(280, rect.width - ui.canvas.measure(text) - 3 * PADDING) if text else rect.width - 2 * PADDING,
-    )
+    field = _labelled(ui, rect, text, touch, _field_width(ui, rect, text))
     caret = len(value)
     if touch.focused:
         if ui.typist == ui.focus and not touch.pressed:
@@ -132,6 +126,12 @@ def _labelled(ui: Ui, rect: Rect, text: str, touch: Touch, width: float) -> Rect
     return field
 
 
+def _field_width(ui: Ui, rect: Rect, text: str) -> float:
+    if not text:
+        return rect.width - 2 * PADDING
+    return min(max(220, rect.width / 2), rect.width - ui.canvas.measure(text) - 3 * PADDING)
+
+
 def _step(ui: Ui, touch: Touch) -> int:
     key = touch.focused and ui.pressed("LEFT", "RIGHT")
     if key:
@@ -144,7 +144,7 @@ def _chevron(ui: Ui, at: complex, way: complex) -> None:
 
 
 def _edited(ui: Ui, value: str, caret: int, longest: int) -> tuple[str, int]:
-    key = ui.event.name if ui.event and ui.event.kind == "key" else ""
+    key = ui.event.name if ui.event and ui.event.kind in ("key", "shortcut") else ""
     if key == "CTRL+V" or (ui.event and ui.event.kind == "text"):
         typed = event.name if (event := ui.take("text")) else ui.window.native.get_clipboard_text()
         added = "".join(filter(str.isprintable, typed))[: max(0, longest - len(value))]

@@ -70,7 +70,7 @@ def table(
         for number, (column, cell, text) in enumerate(
             zip(columns, _cells(row, columns), cells(items[at]), strict=True)
         ):
-            colour = theme.ACCENT if "★" in text else theme.MUTED if number and at != index else theme.TEXT
+            colour = theme.ACCENT if text[:1] in ("★", "☆") else theme.MUTED if number and at != index else theme.TEXT
             label(ui, cell, text, colour=colour, align=column.align)
     return index, opened
 

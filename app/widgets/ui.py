@@ -21,7 +21,7 @@ NOWHERE = (-1.0, -1.0)
 class Event(NamedTuple):
     """`name` is a key's name or the text typed. `wheel` is in notches, upwards."""
 
-    kind: Literal["key", "text", "press", "release", "wheel"]
+    kind: Literal["key", "lift", "shortcut", "text", "press", "release", "wheel", "blur"]
     name: str = ""
     at: tuple[float, float] = NOWHERE
     wheel: float = 0.0
@@ -58,7 +58,7 @@ class Ui:
     def run(self, draw: "Callable[[Ui], None]", event: Event | None, live: bool) -> None:
         """Draw a scene, then move the focus if no widget wanted the key. A scene under a dialog is not `live`."""
         self.event, self.live, self.places, self._order = event, live, {}, []
-        self.mouse = event.at if event and event.at != NOWHERE else self.window.mouse if live else NOWHERE
+        self.mouse = event.at if event and event.at != NOWHERE else self.window.inbox.mouse if live else NOWHERE
         draw(self)
         if not live or (event and event.kind == "release"):
             self._grabbed = None
