@@ -1,5 +1,70 @@
-from alight.app.commands.options import Commands
+"""The command that runs a lesson without a window."""
+
+import secrets
+import signal
+import textwrap
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from alight.app.commands.options import Answer, Commands, Options, add_seed, command, progress_bar, table
+from alight.sim.errors import AlightError
+
+MORE = """\
+Trains two pilots at once that differ in one line, and judges their last weights. Your own pilots are not touched.
+
+examples:
+  alight lab
+  alight lab moving-target
+  alight lab reward-hacking --seed 3 --folder runs"""
+WIDTH = 100
 
 
 def add(commands: Commands) -> None:
-    pass
+    parser = command(commands, "lab", lab, "run a lesson: a classic bug beside its fix", more=MORE)
+    parser.add_argument(
+        "lesson",
+        nargs="?",
+        metavar="LESSON",
+        help="moving-target, short-horizon or reward-hacking (default: list them)",
+    )
+    add_seed(parser)
+    parser.add_argument(
+        "--folder", type=Path, metavar="DIR", help="keep both runs in this new or empty folder (default: discard them)"
+    )
+
+
+def lab(options: Options) -> Answer:
+    from alight.models import lessons
+
+    if options.lesson is None:
+        listed = [
+            {"name": each.name, "title": each.title, "summary": each.summary} for each in lessons.LESSONS.values()
+        ]
+        return Answer(listed, table(["Lesson", "Title", ""], (list(each.values()) for each in listed)))
+    lesson = lessons.find(options.lesson)
+    folder = options.folder and options.folder.expanduser()
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise AlightError(f"{folder}: --folder takes a new or empty folder, so that nothing is overwritten.")
+
+    from alight.agents.lessons import teach
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
+    shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+    with (
+        TemporaryDirectory(prefix="alight-") as scratch,
+        progress_bar(lesson.decisions, desc=lesson.title, bar_format=shape) as bar,
+    ):
+        result = teach(lesson, seed, folder or Path(scratch), lambda event: bar.update(event["decisions"] - bar.n))
+    rows = [
+        [side, result[side]["line"], f"{result[side]['landing_rate']:.1%}", f"{result[side][lesson.symptom]:.3g}"]
+        for side in lessons.SIDES
+    ]
+    paragraphs = [
+        f"{lesson.title} ({lesson.algorithm}, {lesson.decisions:,} decisions, seed {seed})",
+        textwrap.fill(lesson.explanation, WIDTH),
+        table(["Run", "Line", "Lands", lesson.symptom.replace("_", " ").capitalize()], rows),
+        textwrap.fill(result["finding"], WIDTH),
+        lessons.CREDIT,
+    ]
+    return Answer(result, "\n\n".join(paragraphs))

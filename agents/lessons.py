@@ -1,0 +1,107 @@
+"""Runs a lesson: two ordinary training runs at once, in a scratch store, with their last weights judged alike."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from torch import Tensor
+
+from alight.agents.plan import Request
+from alight.agents.training import train
+from alight.agents.workers import Link, Workers
+from alight.models.evaluation import EVALUATION_STREAM, evaluate
+from alight.models.lessons import LEVEL, Lesson, horizon
+from alight.models.pilot import Pilot
+from alight.models.runs import Event, RunLog, run_files
+from alight.models.store import Store
+from alight.sim.constants import FRAMES_PER_SECOND
+from alight.sim.earnings import measure
+from alight.sim.errors import AlightError
+from alight.sim.level import Level, load_level
+from alight.sim.rewards import TERMS
+from alight.sim.starts import Starts
+
+FLIGHTS, ITEMISED_FLIGHTS = 512, 64
+LAST_SHARE = 0.2  # of a run, over which its closing loss is averaged
+
+
+def moving_target(reward: Tensor, next_value: Tensor, terminated: Tensor, gamma: float) -> Tensor:
+    """The TD target without its `detach`."""
+    return reward + gamma * ~terminated * next_value
+
+
+PARTS = {"moving_target": moving_target}
+
+
+def teach(lesson: Lesson, seed: int, folder: Path, listen: Callable[[Event], object] = lambda event: None) -> Event:
+    """What `alight lab --json` prints. `folder` becomes a store with the pilots `broken` and `fixed`."""
+    with closing(Workers(1, partial(_run_fixed, lesson, seed, folder))) as workers:
+        broken = run_side(lesson, "broken", seed, folder, listen)
+        try:
+            _, fixed = workers.receive()
+        except AlightError:
+            raise AlightError("the process of the fixed run was lost. Run the lesson again.") from None
+    if isinstance(fixed, Exception):
+        raise fixed
+    about = {"lesson": lesson.name, "seed": seed, "algorithm": lesson.algorithm, "symptom": lesson.symptom}
+    return {**about, "broken": broken, "fixed": fixed, "finding": lesson.finding(broken, fixed)}
+
+
+def run_side(
+    lesson: Lesson, side: str, seed: int, folder: Path, listen: Callable[[Event], object] = lambda event: None
+) -> Event:
+    store, level = Store(folder), load_level(LEVEL)
+    request = Request(
+        side,
+        lesson.algorithm,
+        LEVEL,
+        seed,
+        decisions=lesson.decisions,
+        settings=lesson.settings_of(side),
+        reward=lesson.reward_of(side),
+    )
+    parts: dict[str, Any] = {name: PARTS[part] for name, part in lesson.side(side).parts.items()}
+    result = train(request, store, listen=listen, **parts)
+    # The last weights, not the best generation: a run that was lucky on the way is not what the lesson is about.
+    pilot = store.load(f"{side}@{result['latest_generation']}")
+    flights = evaluate(pilot, level, FLIGHTS, seed).summary()
+    terms = _itemised(pilot, level, seed)
+    progress = RunLog(run_files(store.folder(side))[-1]).progress
+    seconds, card = flights["mean_seconds"], pilot.card
+    return {
+        "line": lesson.side(side).line,
+        "generation": card.generation,
+        "decisions": card.decisions,
+        "train_seconds": result["train_seconds"],
+        **flights,
+        "critic_loss": _closing_loss(progress),
+        "gamma": card.gamma,
+        "horizon": round(horizon(card.gamma), 6),
+        "decisions_to_land": seconds and seconds * FRAMES_PER_SECOND / card.frames_per_decision,
+        "first_return": sum(_itemised(store.load(f"{side}@0"), level, seed).values()),
+        "return": sum(terms.values()),
+        "terms": terms,
+    }
+
+
+def _closing_loss(progress: list[Event]) -> float:
+    since = (1 - LAST_SHARE) * progress[-1]["decisions"]
+    return fmean(event["critic_loss"] for event in progress if event["decisions"] >= since)
+
+
+def _itemised(pilot: Pilot, level: Level, seed: int) -> dict[str, float]:
+    """What each term of its reward pays a pilot for a mean flight."""
+    starts = Starts(level, (seed, EVALUATION_STREAM)).take(ITEMISED_FLIGHTS)
+    measured, _ = measure(level, starts, lambda state: pilot.throttles(level, state), pilot.card.frames_per_decision)
+    totals = dict(zip(TERMS, measured.sum(axis=0).mean(axis=-1), strict=True))
+    return {term: weight * float(totals[term]) for term, weight in pilot.card.reward.items() if weight}
+
+
+def _run_fixed(lesson: Lesson, seed: int, folder: Path, link: Link) -> None:
+    try:
+        link.send(run_side(lesson, "fixed", seed, folder))
+    except (AlightError, OSError) as error:
+        link.send(error)

@@ -1,0 +1,68 @@
+"""Each lesson's outcome and time, and cloning from the stand-in's flights, on seeds that set none of them up."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from alight.app.game import stand_in
+from alight.models.evaluation import evaluate
+from alight.models.lessons import LESSONS, SIDES
+from alight.models.store import Store
+from alight.sim.level import load_level
+
+TAUGHT, JUDGED, TEACHER_JUDGED, TRAINED_DECISIONS = 30, 1000, 500, 400_000
+
+
+def lesson(name, seeds):
+    symptom = LESSONS[name].symptom
+    print(f"\n{name}\n\n| Seed | Broken lands | Fixed lands | Broken {symptom} | Fixed {symptom} | Whole command |")
+    print("|---" * 6 + "|")
+    for seed in seeds:
+        began = time.perf_counter()
+        command = [sys.executable, "-m", "alight.app", "lab", name, "--seed", str(seed), "--json"]
+        result = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+        cells = [f"{result[side]['landing_rate']:.1%}" for side in SIDES]
+        cells += [f"{result[side][symptom]:.3g}" for side in SIDES]
+        print(f"| {seed} | {' | '.join(cells)} | {time.perf_counter() - began:.1f} s |", flush=True)
+
+
+def imitation(algorithm, seeds):
+    from alight.agents.plan import Request
+    from alight.agents.training import train
+
+    level = load_level("classic")
+    print(f"\nCloning from {TAUGHT} flights, then {TRAINED_DECISIONS:,} decisions of {algorithm}: landed, mean score")
+    print("\n| Seed | Teacher | Clone | Trained |\n|---|---|---|---|")
+    for seed in seeds:
+        flights = stand_in.fly(level, TAUGHT + TEACHER_JUDGED, seed)
+        rows = [np.mean([(each.states.landed[-1], each.header.score) for each in flights[TAUGHT:]], axis=0)]
+        with TemporaryDirectory() as folder:
+            store, taught = Store(Path(folder)), tuple(flights[:TAUGHT])
+            train(Request("pupil", algorithm, seed=seed, decisions=TRAINED_DECISIONS, imitate=taught), store)
+            for reference in "pupil@0", "pupil":
+                flown = evaluate(store.load(reference), level, JUDGED, seed)
+                rows.append((flown.landing_rate, flown.score.mean()))
+        print(f"| {seed} | " + " | ".join(f"{rate:.1%}, {score:.0f}" for rate, score in rows) + " |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=[*LESSONS, "imitation"])
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1005))
+    parser.add_argument("--algorithm", default="ppo", help="what trains the clone")
+    options = parser.parse_args()
+    for part in options.parts:
+        if part == "imitation":
+            imitation(options.algorithm, options.seeds)
+        else:
+            lesson(part, options.seeds)
+
+
+if __name__ == "__main__":
+    main()

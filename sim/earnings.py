@@ -1,0 +1,21 @@
+"""What flights earn, term by term, whatever the weights."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from alight.sim.level import Level
+from alight.sim.rewards import TERMS
+from alight.sim.state import Array, State
+from alight.sim.world import World
+
+
+def measure(level: Level, starts: State, throttles: Callable[[State], Array], frames: int) -> tuple[Array, State]:
+    """Fly each start to its end. Returns every term before its weight, [decisions, terms, drones], and the endings."""
+    world, endings, measured = World(level, starts), starts.copy(), []
+    while (flying := endings.outcome == 0).any():
+        before = world.state
+        world.advance(throttles(before), frames)
+        measured.append([each.measure(level, before, world.state) * flying for each in TERMS.values()])
+        endings.table[:, flying] = world.state.table[:, flying]
+    return np.array(measured, float), endings
