@@ -41,13 +41,20 @@ def status(store: Store) -> dict[str, Any]:
         now |= {"state": log.state, "seconds": log.latest["seconds"]}
         now["landing_rate"] = log.checks[-1]["landing_rate"] if log.checks else None
     if not now["running"]:
-        cut_off = (
-            "it was cut off before it could finish. All but its last seconds are saved."
-            if log and not log.end
-            else None
-        )
+        cut_off = runs.CUT_OFF if log and not log.end and has_run(store) else None
         now |= {"state": "stopped", "error": _last_words(store) or cut_off}
     return now
+
+
+def has_run(store: Store) -> bool:
+    """Whether a trainer has been started since `forget`."""
+    return (store.root / LOG).exists()
+
+
+def forget(store: Store) -> None:
+    """The player has been told how the last trainer ended."""
+    if not background.status(store)["running"]:
+        (store.root / LOG).unlink(missing_ok=True)
 
 
 def _last_words(store: Store) -> str | None:

@@ -22,6 +22,7 @@ class Generation:
     size: int = option(0, "Bytes in its file.", 0)
     landing_rate: float | None = option(None, "From a quick check on the levels of its run.", 0, 1)
     score: float | None = option(None, "The mean score in that check.", 0, 100)
+    checksum: int | None = option(None, "The CRC-32 of its file, in which a flipped bit would go unseen.", 0, 2**32)
 
 
 @dataclass(frozen=True)

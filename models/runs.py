@@ -13,6 +13,14 @@ FORMAT = 1
 RUNS_KEPT = 10
 Command = Literal["run", "pause", "stop"]
 Event = dict[str, Any]
+CUT_OFF = "The trainer was cut off before it could finish. All but its last seconds are saved."
+REASONS = {
+    "target": "Reached the target",
+    "seconds": "Time is up",
+    "decisions": "Made all its decisions",
+    "stopped": "Stopped and saved",
+    "plateau": "Stopped improving",
+}
 
 
 def run_files(pilot_folder: Path) -> list[Path]:

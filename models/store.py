@@ -1,51 +1,32 @@
 """The pilots in a data folder. A generation's file is written before the record that names it, and never changes."""
 
-import re
 import shutil
-import unicodedata
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+from uuid import uuid4
 
 from alight.models.locks import held, holding
-from alight.models.record import FORMAT, Baseline, Generation, Record, Selection
+from alight.models.names import ACE, NAME, check_name, name_from, split_generation
+from alight.models.record import FORMAT, Baseline, Generation, Record, Result, Selection
 from alight.sim import schema
-from alight.sim.errors import AlightError, quoted, unknown
+from alight.sim.errors import AlightError, unknown
 from alight.sim.files import data_folder, naming, parse_json, read_text, write_bytes, write_json
 
 if TYPE_CHECKING:
     from alight.models.pilot import Pilot
 
+__all__ = ["ACE", "ACE_FILE", "Store", "check_name", "split_generation"]
+
 T = TypeVar("T")
-ACE = "ace"
 ACE_FILE = Path(__file__).with_name("ace.onnx")
 LARGEST_RECORD = 16 * 1024 * 1024
-NAME = re.compile(r"[^\W_][\w -]{0,39}")
 # Keeps folders clear of the names that Windows reserves.
 PREFIX = "pilot-"
-
-
-def check_name(name: str) -> str:
-    """The name of a pilot of the player's own, tidied."""
-    tidy = unicodedata.normalize("NFC", name.strip())
-    if not NAME.fullmatch(tidy):
-        raise AlightError(
-            f"{quoted(name)} cannot be a pilot's name. Use up to 40 letters, digits, spaces, '-' and '_', "
-            "and begin with a letter or a digit."
-        )
-    if tidy.casefold() == ACE:
-        raise AlightError("ace ships with the game and never changes. To train a copy: --pilot NAME --from ace.")
-    return tidy
-
-
-def split_generation(reference: str) -> tuple[str, int | None]:
-    name, marked, number = reference.strip().partition("@")
-    if marked and not re.fullmatch(r"[0-9]{1,9}", number.strip()):
-        raise AlightError(f"in {quoted(reference)}, '@' must be followed by the number of a generation.")
-    return name.strip(), int(number) if marked else None
 
 
 class Store:
@@ -105,7 +86,13 @@ class Store:
         record = self.record(name)
         generation = record.generation(record.best if number is None else number)
         title = record.name if number is None else f"{record.name}@{number}"
-        return Pilot.load(self.generation_file(name, generation.number), title)
+        path = self.generation_file(name, generation.number)
+        if not path.is_file() or generation.checksum not in (None, zlib.crc32(path.read_bytes())):
+            raise AlightError(
+                f"generation {generation.number} of {record.name} is damaged or missing ({path}). "
+                "Go back to another in the hangar, or start a copy with --from NAME@GENERATION."
+            )
+        return Pilot.load(path, title)
 
     def free_name(self, stem: str = "rookie") -> str:
         return next(name for n in count(1) if (name := stem if n == 1 else f"{stem[:34]}-{n}") not in self)
@@ -132,11 +119,14 @@ class Store:
         """Store a record, and the file of its latest generation if that is new. The caller holds the lock."""
         if newest is not None:
             write_bytes(self.generation_file(record.name, record.latest), newest)
+            *earlier, latest = record.generations
+            record = replace(record, generations=(*earlier, replace(latest, checksum=zlib.crc32(newest))))
         baseline = self.baseline(record.name)
         kept = record.pruned([baseline and baseline.generation])
         write_json(self.folder(record.name) / "pilot.json", schema.table_of(kept))
         for generation in set(record.generations) - set(kept.generations):
-            self.generation_file(record.name, generation.number).unlink(missing_ok=True)
+            with suppress(OSError):  # Windows refuses while a window is reading it.
+                self.generation_file(record.name, generation.number).unlink()
         return kept
 
     def add(self, name: str, pilot: "Pilot") -> Record:
@@ -157,12 +147,7 @@ class Store:
         """With no name given, one is made from the file's."""
         from alight.models.pilot import Pilot
 
-        pilot = Pilot.load(path)
-        stem = re.sub(r"[^\w -]+", "-", unicodedata.normalize("NFC", path.stem)).strip(" -_")[:34].strip()
-        return self.add(
-            self.free_name({"": "imported", ACE: "ace-copy"}.get(stem.casefold(), stem)) if name is None else name,
-            pilot,
-        )
+        return self.add(self.free_name(name_from(path.stem)) if name is None else name, Pilot.load(path))
 
     def export(self, pilot: "Pilot", path: Path) -> None:
         if path.suffix.lower() != ".onnx":
@@ -176,10 +161,12 @@ class Store:
         pilot = self.load(reference)
         if not NAME.fullmatch(reference.strip()) or reference.strip().casefold() == ACE:
             return self.add(name, pilot)
-        with self._claim(name), self.lock(reference):
-            record = replace(self.record(reference), name=check_name(name))
-            skipped = shutil.ignore_patterns("pilot.json", "baseline.json", ".*")
-            shutil.copytree(self.folder(reference), self.folder(name), ignore=skipped, dirs_exist_ok=True)
+        with self._claim(name), self.lock(reference), self._aside() as draft:
+            record, source = replace(self.record(reference), name=check_name(name)), self.folder(reference)
+            for path in source.rglob("[!.]*.*"):
+                if path.name != "baseline.json":
+                    write_bytes(draft / path.relative_to(source), path.read_bytes())
+            draft.rename(self.folder(name))
             return self.save(record)
 
     def rename(self, old: str, new: str) -> Record:
@@ -197,18 +184,24 @@ class Store:
     def delete(self, name: str) -> None:
         if name not in self:
             raise unknown("pilot", name, self.names())
-        with self.lock(name):
-            (self.folder(name) / "pilot.json").unlink()
-            shutil.rmtree(self.folder(name))
+        with self.lock(name), self._aside() as doomed:
+            self.folder(name).rename(doomed)
 
     def go_back(self, name: str, number: int) -> Record:
         """Make an earlier generation the best, and the one that training goes on from. The former best is kept."""
-        self.load(f"{name}@{number}")
+        learned = dict.fromkeys(self.load(f"{name}@{number}").card.learned)
         with self.lock(name):
             record = self.record(name)
             former = max(record.best, record.former_best or 0)
-            changed = replace(record, best=number, former_best=former, restart_from=number, results={}, learned={})
-            return self.save(replace(changed, lineage=record.lineage + 1))
+            changed = replace(record, best=number, former_best=former, restart_from=number, results={})
+            return self.save(replace(changed, lineage=record.lineage + 1, learned=learned))
+
+    def add_results(self, name: str, results: Mapping[str, Result]) -> Record:
+        """Keep those of these results, by level, that the best generation flew."""
+        with self.lock(name):
+            record = self.record(name)
+            current = {level: result for level, result in results.items() if result.generation == record.best}
+            return self.save(replace(record, results=record.results | current))
 
     def baseline(self, name: str) -> Baseline | None:
         with suppress(AlightError):
@@ -226,6 +219,15 @@ class Store:
 
     def _lock_file(self, name: str) -> Path:
         return self.root / "locks" / f"{self.folder(name).name}.lock"
+
+    @contextmanager
+    def _aside(self) -> Iterator[Path]:
+        """A place for a folder that is no pilot yet, or no longer. A crash then leaves a pilot whole or not at all."""
+        path = self.root / "pilots" / f".{uuid4().hex}"
+        try:
+            yield path
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
 
     @contextmanager
     def _claim(self, name: str) -> Iterator[None]:

@@ -88,23 +88,27 @@ class TimeLapse:
         self.caught_up = self._skipping = False
         self._waves = self._told = 0
 
-    def step(self) -> None:
-        """One frame."""
-        if self.swarm is None or self.swarm.is_over(PATIENCE if self.caught_up else PATIENCE_IN_STORY):
-            self._next()
+    @property
+    def wave_is_over(self) -> bool:
+        return self.swarm is None or self.swarm.is_over(PATIENCE if self.caught_up else PATIENCE_IN_STORY)
+
+    def step(self, hold: bool = False) -> None:
+        """One frame. With `hold`, the next swarm waits."""
+        if self.wave_is_over and not hold:
+            self.next()
         if self.swarm:
             self.swarm.step()
 
     def replay(self) -> None:
         self._told, self._skipping = 0, False
-        self._next()
+        self.next()
 
     def skip(self) -> None:
         """Go straight to the final generation."""
         self._skipping = True
-        self._next()
+        self.next()
 
-    def _next(self) -> None:
+    def next(self) -> None:
         # Generations are thinned out as a pilot trains, so some of the story may be gone.
         while not self._skipping and self._told < len(self.story):
             self._told, self.caught_up = self._told + 1, False

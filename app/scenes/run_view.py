@@ -10,10 +10,11 @@ from alight.app.drawing.canvas import CENTRE, RIGHT
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.world import WorldView
 from alight.app.game.clock import Clock, blend
-from alight.app.game.swarm import TimeLapse, story_of
+from alight.app.game.swarm import STORY_SEED, TimeLapse, story_of
 from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.level import Level
+from alight.sim.starts import Starts
 
 POLL_EVERY_S = 0.1
 # The title, colour, limits and number format of each figure's chart.
@@ -33,22 +34,24 @@ class SwarmView:
     def __init__(self, lapse: TimeLapse) -> None:
         self.lapse, self._clock = lapse, Clock()
         self._view = WorldView(lapse.levels[0])
+        self._waiting = Starts(lapse.levels[0], STORY_SEED).take(1)
 
-    def update(self, seconds: float) -> None:
+    def update(self, seconds: float, hold: bool = False) -> None:
         for _ in range(self._clock.frames(seconds)):
-            self.lapse.step()
+            self.lapse.step(hold)
 
     def draw(self, ui: w.Ui, rect: Rect, note: str = "") -> None:
         """`note` stands under the generation's number."""
         lapse, swarm = self.lapse, self.lapse.swarm
         if swarm is None:
-            self._view.scenery(ui.canvas, rect)
-            w.paragraph(ui, rect.centred(rect.width - 60, 96), lapse.problem or note, colour=theme.TEXT, align=CENTRE)
+            self._view.draw(ui.canvas, rect, self._waiting)
+            words = rect.inset(30).cut_bottom(0.3 * rect.height)[0]
+            w.paragraph(ui, words, lapse.problem or note, colour=theme.TEXT, align=CENTRE)
         else:
             self._view.level = swarm.level
             self._view.draw(ui.canvas, rect, blend(swarm.before, swarm.state, self._clock.share))
             upper, lower = rect.inset(14, 10).cut_top(44)[0].rows(2, 0)
-            w.label(ui, upper, f"Generation {lapse.generation}", bold=True)
+            w.label(ui, upper, f"Generation {swarm.pilot.card.generation}", bold=True)
             w.label(ui, upper, f"{swarm.landed} of {len(swarm.state)} landed", colour=theme.GOOD, align=RIGHT)
             w.label(ui, lower, note, theme.SMALL, theme.MUTED)
             w.label(ui, lower, swarm.level.title, theme.SMALL, theme.MUTED, RIGHT)
@@ -58,10 +61,11 @@ class SwarmView:
 class RunView:
     """Follows a run's log. Until there is one, leave `log` as None: the view shows the empty level and `waiting`."""
 
-    def __init__(self, store: Store, log: RunLog | None, levels: Sequence[Level]) -> None:
-        self.store, self.log = store, log
+    def __init__(self, store: Store, log: RunLog | None, levels: Sequence[Level], pilot: str = "") -> None:
+        """`pilot` is needed only if it may have been renamed or copied since the run."""
+        self.log, self._pilot = log, pilot
         self.waiting = "Warming up…"
-        self.lapse = TimeLapse(lambda number: store.load(f"{self.log and self.log.start['pilot']}@{number}"), levels)
+        self.lapse = TimeLapse(lambda number: store.load(f"{self._pilot}@{number}"), levels)
         self._swarm = SwarmView(self.lapse)
         self._curves: dict[str, w.Curve] = {}
         self._events, self._until_poll = 0, 0.0
@@ -104,5 +108,6 @@ class RunView:
         if len(log.checks) + len(log.progress) != self._events:
             self._events, self._curves = len(log.checks) + len(log.progress), {}
         if log.checks:
+            self._pilot = self._pilot or log.start["pilot"]
             self.lapse.story = story_of((check["generation"], check["landing_rate"]) for check in log.checks)
             self.lapse.final = log.checks[-1]["best" if log.end else "generation"]
