@@ -59,6 +59,9 @@ class Sound:
         self._wanted = {"main": main, "side": side}
 
     def update(self, volume: float, seconds: float) -> None:
+        if volume:
+            # Opening the device takes a tenth of a second: better just after the first picture than on the first key.
+            pyglet.media.get_audio_driver()
         for name in self._due if volume else ():
             self._start(name, volume)
         for name, wanted in self._wanted.items():

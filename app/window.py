@@ -148,12 +148,12 @@ class Window:
             with self.reporting():
                 running.update(seconds)
         self._draw(None)
-        self.sound.update(self.settings.volume, seconds)
         # A screen on which nothing moves leaves the processor to the trainer.
         if self.canvas.steps != self._shown and not self.closed:
             self._shown = self.canvas.steps
             self.gpu.show(self.canvas)
             self.native.flip()
+        self.sound.update(self.settings.volume, seconds)
 
     def _handle(self, event: Event) -> None:
         if event.kind == "key":

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from alight.app.scene import Scene
+from alight.app.scenes import away
 from alight.app.scenes.menu import MenuScene
 from alight.app.window import Window
 from alight.sim.errors import AlightError
@@ -53,7 +54,10 @@ def record(pilot: str, file: Path, level: str, seed: int, flights: int) -> None:
 def open_window(first: Callable[[Window], Scene] | None = None) -> Window:
     """A window on the menu, or on another scene that leads back to the menu."""
     window = Window()
+    window.on_quit = away.on_quit
     window.push(MenuScene(window))
     if first:
         window.push(first(window))
+    else:
+        away.on_launch(window)
     return window

@@ -20,11 +20,17 @@ from alight.sim.state import Array
 LEAST_WIDTH, LEAST_HEIGHT = 960, 720
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 MOST_LAYERS = 4
+# A smaller box is not worth a change of shader.
+LARGE_PIXELS = 40_000
 CAPITAL_HEIGHT = 0.727
 # Picks a quad's corners, clockwise from the top left, out of left, top, right and bottom.
 CORNERS = np.array([[0, 1], [2, 1], [2, 3], [0, 3]])
 SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 Colours = Colour | Array
+
+
+class Plain(bytes):
+    """Quads that need no texture, which software GL fills much faster."""
 
 
 @dataclass(eq=False)
@@ -46,9 +52,11 @@ class Canvas:
 
     def begin(self, width: int, height: int) -> None:
         """Start a new picture of this many pixels."""
+        # A minimised window may have no size at all.
+        width, height = max(width, LEAST_WIDTH // 5), max(height, LEAST_HEIGHT // 5)
         if (width, height) != self.pixels or self.atlas.full:
             self.pixels = width, height
-            self.scale = max(0.2, min(width / LEAST_WIDTH, height / LEAST_HEIGHT))
+            self.scale = min(width / LEAST_WIDTH, height / LEAST_HEIGHT)
             self.rect = Rect(0, 0, width / self.scale, height / self.scale)
             self.atlas: Atlas = Atlas()
             self.layers: dict[Hashable, Layer] = {}
@@ -59,7 +67,7 @@ class Canvas:
 
     def box(self, rect: Rect, colour: Colour, radius: float = 0, rim: float = 0) -> None:
         """A filled box, or with `rim` only its outline."""
-        self.steps.append(self._box(rect, colour, radius, rim))
+        self.steps += self._box(rect, colour, radius, rim)
 
     def circle(self, x: float, y: float, radius: float, colour: Colour, rim: float = 0) -> None:
         size = self._whole(2 * radius) / self.scale
@@ -88,7 +96,8 @@ class Canvas:
 
     def quads(self, corners: Array, colours: Colours, region: Region | None = None) -> None:
         """`corners` is [quads, 4], as x + yj. `colours` is one colour, [quads, 4] or, by corner, [quads, 4, 4]."""
-        self.steps.append(_packed(corners * self.scale, np.array(region or self.atlas.white)[CORNERS], colours))
+        packed = _packed(corners * self.scale, np.array(region or self.atlas.white)[CORNERS], colours)
+        self.steps.append(packed if region else Plain(packed))
 
     def gradient(self, rect: Rect, top: Colour, bottom: Colour) -> None:
         corners = complex(*rect.centre) + SQUARE.real * rect.width + 1j * SQUARE.imag * rect.height
@@ -160,17 +169,19 @@ class Canvas:
         scale = self.scale
         return round(rect.x * scale), round(rect.y * scale), round(rect.right * scale), round(rect.bottom * scale)
 
-    def _build_box(self, rect: Rect, colour: Colour, radius: float, rim: float) -> bytes:
+    def _build_box(self, rect: Rect, colour: Colour, radius: float, rim: float) -> list[bytes]:
         left, top, right, bottom = place = self._snapped(rect)
         if right <= left or bottom <= top:
-            return b""
+            return []
+        large = (right - left) * (bottom - top) > LARGE_PIXELS
         corner = min(round(max(radius, rim) * self.scale), (right - left) // 2, (bottom - top) // 2)
         if corner < 1:
-            return _upright([(*place, *self.atlas.white)], colour)
+            return [(Plain if large else bytes)(_upright([(*place, *self.atlas.white)], colour))]
         u0, v0, u1, v1 = self.atlas.region(disc, corner, rim and self._whole(rim))
         across, down = _slices(left, right, u0, u1, corner), _slices(top, bottom, v0, v1, corner)
         pieces = [(x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]) for y in down for x in across]
-        return _upright(pieces[:4] + pieces[5:] if rim else pieces, colour)
+        middle = _upright([pieces.pop(4)], colour)
+        return [_upright(pieces, colour), b"" if rim else Plain(middle) if large else middle]
 
     def _build_text(
         self, text: str, x: float, y: float, size: float, colour: Colour, align: float, bold: bool, width: float

@@ -1,4 +1,4 @@
-"""Shows a canvas through OpenGL: one shader, one texture, and a draw call for each run of quads."""
+"""Shows a canvas through OpenGL: one texture, and a draw call for each run of quads."""
 
 from itertools import groupby
 from typing import Any
@@ -8,7 +8,7 @@ from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 
 from alight.app.drawing.atlas import SIDE, Region
-from alight.app.drawing.canvas import Canvas, Layer, Step
+from alight.app.drawing.canvas import Canvas, Layer, Plain, Step
 from alight.sim.state import Array
 
 VERTEX = f"""#version 330 core
@@ -27,7 +27,8 @@ uniform sampler2D atlas;
 in vec2 texel;
 in vec4 colour;
 out vec4 result;
-void main() { result = texture(atlas, texel) * colour; }"""
+void main() { result = colour%s; }"""
+FILLS = {bytes: " * texture(atlas, texel)", Plain: ""}
 VERTEX_BYTES, MOST_QUADS = 32, 16_384
 
 
@@ -35,7 +36,7 @@ class Surface:
     """A picture in the graphics card's memory."""
 
     def __init__(self, width: int, height: int) -> None:
-        self.framebuffer, self._texture = _made(gl.glGenFramebuffers), _texture(width, height)
+        self.framebuffer, self._texture = _made(gl.glGenFramebuffers), _texture(width, height, gl.GL_BGRA)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.framebuffer)
         gl.glFramebufferTexture2D(gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_TEXTURE_2D, self._texture, 0)
 
@@ -48,8 +49,11 @@ class Gpu:
     """Belongs to the OpenGL context that is current when it is made."""
 
     def __init__(self) -> None:
-        self._program = ShaderProgram(Shader(VERTEX, "vertex"), Shader(FRAGMENT, "fragment"))
-        self._atlas = _texture(SIDE, SIDE)
+        self._programs = {
+            kind: ShaderProgram(Shader(VERTEX, "vertex"), Shader(FRAGMENT % fill, "fragment"))
+            for kind, fill in FILLS.items()
+        }
+        self._atlas = _texture(SIDE, SIDE, gl.GL_RGBA)
         self._surfaces: dict[Layer, Surface] = {}
         gl.glBindVertexArray(_made(gl.glGenVertexArrays))
         order = (np.arange(MOST_QUADS)[:, None] * 4 + [0, 1, 2, 0, 2, 3]).astype(np.uint16).tobytes()
@@ -88,32 +92,37 @@ class Gpu:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, surface.framebuffer)
         gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
         surface.delete()
-        return np.ascontiguousarray(pixels[::-1, :, :3])
+        return np.ascontiguousarray(pixels[..., :3])
 
     def _run(self, steps: list[Step], view: Region, framebuffer: int) -> None:
-        def flipped(region: Region) -> tuple[int, int]:
-            return region[0] - view[0], view[3] - region[3]
+        """A surface keeps its top row first, as a window's memory does, so software GL can copy it whole."""
+        left, top, right, bottom = view
+
+        def placed(region: Region) -> Region:
+            """Left, top, right and bottom in OpenGL's coordinates."""
+            ys = (region[side] - top if framebuffer else bottom - region[side] for side in (1, 3))
+            return region[0] - left, next(ys), region[2] - left, next(ys)
 
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._vertices)
         gl.glViewport(0, 0, *_size(view))
         gl.glScissor(0, 0, *_size(view))
-        self._program.use()
-        self._program["view"] = view
+        for program in self._programs.values():
+            program["view"] = (left, bottom, right, top) if framebuffer else view
         run: Any
         for kind, run in groupby(steps, type):
-            if kind is bytes:
+            if kind in FILLS:
+                self._programs[kind].use()
                 _draw(b"".join(run))
-                continue
-            for step in run:
-                if kind is Layer:
-                    (x, y), (width, height) = flipped(step.region), _size(step.region)
-                    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._surfaces[step].framebuffer)
-                    corners = 0, 0, width, height, x, y, x + width, y + height
-                    gl.glBlitFramebuffer(*corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
-                else:
-                    gl.glScissor(*flipped(step), step[2] - step[0], step[3] - step[1])
+            elif kind is Layer:
+                for layer in run:
+                    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._surfaces[layer].framebuffer)
+                    source, target = (0, 0, *_size(layer.region)), placed(layer.region)
+                    gl.glBlitFramebuffer(*source, *target, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+            else:
+                x0, y0, x1, y1 = placed(list(run)[-1])
+                gl.glScissor(x0, min(y0, y1), x1 - x0, abs(y1 - y0))
 
 
 def _draw(quads: bytes) -> None:
@@ -134,10 +143,10 @@ def _made(generate: Any) -> int:
     return int(name.value)
 
 
-def _texture(width: int, height: int) -> int:
+def _texture(width: int, height: int, order: int) -> int:
     texture = _made(gl.glGenTextures)
     gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
-    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA8, width, height, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
+    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA, width, height, 0, order, gl.GL_UNSIGNED_BYTE, None)
     gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
     for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
         gl.glTexParameteri(gl.GL_TEXTURE_2D, axis, gl.GL_CLAMP_TO_EDGE)

@@ -38,13 +38,17 @@ class LevelsScene(Scene):
 
     title = ""
     columns: tuple[w.Column, ...] = (w.Column(),)
-    row = 0
+    row = -1  # until the list is first drawn
 
     def enter(self) -> None:
         self.shipped, (own, problems) = campaign(), own_levels()
         self.choices = [Choice(level, level.title) for level in (*self.shipped, *own)]
         for problem in problems:
             self.window.toast(problem, problem=True)
+
+    def suggests(self, choice: Choice) -> bool:
+        """The first that it suggests is selected at first."""
+        raise NotImplementedError
 
     def about(self) -> str:
         raise NotImplementedError
@@ -59,6 +63,8 @@ class LevelsScene(Scene):
         raise NotImplementedError
 
     def draw(self, ui: w.Ui) -> None:
+        if self.row < 0:
+            self.row = next((at for at, choice in enumerate(self.choices) if self.suggests(choice)), 0)
         room = w.page(ui, self.title, self.about())
         left, right = room.cut_left(0.4 * room.width, 14)
         self.row, opened = w.table(ui, w.panel(ui, left), "levels", self.columns, self.choices, self.cells, self.row)
@@ -78,11 +84,6 @@ class FlyLevelsScene(LevelsScene):
     title = "Fly"
     columns = (w.Column("Level", 3), w.Column("Stars", 1.3), w.Column("Best", 0.8, RIGHT))
 
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self.enter()
-        self.row = next((at for at, choice in enumerate(self.choices) if not (choice.best or choice.seed)), 0)
-
     def enter(self) -> None:
         super().enter()
         today, entries = date.today(), Logbook().entries()
@@ -91,6 +92,9 @@ class FlyLevelsScene(LevelsScene):
         )
         for choice in self.choices:
             choice.best = best(entries, choice.level, choice.seed)
+
+    def suggests(self, choice: Choice) -> bool:
+        return not choice.best
 
     def about(self) -> str:
         earned = sum(
@@ -122,10 +126,11 @@ class WatchLevelsScene(LevelsScene):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.enter()
-        self.row = [choice.level.name for choice in self.choices].index("classic")
         self._pilots = [ACE, *(record.name for record in Store().records()[0])]
         self._pilot = self._pilots.index(selected) if (selected := Store().selected()) in self._pilots else 0
+
+    def suggests(self, choice: Choice) -> bool:
+        return choice.level.name == "classic"
 
     def about(self) -> str:
         return "Choose a level and a pilot"

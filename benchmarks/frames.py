@@ -1,0 +1,144 @@
+"""The window's speed and memory at 1280 x 720. Run it under a display, such as:
+
+LIBGL_ALWAYS_SOFTWARE=1 xvfb-run -s "-screen 0 1280x720x24" python benchmarks/frames.py
+"""
+
+import argparse
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+
+import numpy as np
+import psutil
+
+from alight.app.commands.window import open_window
+from alight.app.game import stand_in
+from alight.app.game.logbook import Logbook
+from alight.app.scenes.fly import FlyScene
+from alight.app.scenes.watch import WatchScene
+from alight.app.widgets.ui import Event
+from alight.models.store import Store
+from alight.sim.level import campaign, load_level
+
+# Prints the time when the menu has been shown, then for each screen the seconds from Enter to its first picture.
+LAUNCH = """
+import sys, time
+from alight.app import cli
+from alight.app.widgets.ui import Event
+from alight.app.window import Window
+
+def run(window):
+    window.frame(0)
+    print(time.time())
+    for name in sys.argv[1].split("/"):
+        window.ui.focus, started = name, time.perf_counter()
+        window.inbox.events.append(Event("key", "ENTER"))
+        window.frame(0)
+        took = time.perf_counter() - started
+    print(took)
+    window.destroy()
+
+Window.run = run
+cli.main([])
+"""
+SCREENS = ("Fly", "Fly/Start", "Watch", "Watch/Start", "Train", "Hangar", "Lab", "Replays", "Settings")
+
+
+def opening(repeats):
+    for level in campaign():
+        for flight in stand_in.fly(level, 5, 0):
+            Logbook().keep(replace(flight, flier=""))
+    print("| Screen, in a new process with a full logbook | Seconds to open, median |\n|---|---|")
+    menus = []
+    for screen in SCREENS:
+        seconds = []
+        for _ in range(repeats):
+            started = time.time()
+            shown, took = map(float, subprocess.check_output([sys.executable, "-c", LAUNCH, screen]).split())
+            menus.append(shown - started)
+            seconds.append(took)
+        print(f"| {screen} | {np.median(seconds):.3f} |")
+    print(f"| Menu, from the start of the process | {np.median(menus):.3f} |\n")
+
+
+def frame_times(frames):
+    window, storm = open_window(), load_level("storm")
+    window.change_settings(predicted_path=True, ghost="ace")
+
+    def flying(scene, frame):
+        if scene.flight.outcome and frame % 60 == 0:
+            scene.next_start()
+        hold = frame == 0 or scene.waiting or scene.flight.state.vy[0] < -1
+        window.inbox.events.append(Event("key" if hold else "lift", "UP"))
+
+    def inside(scene, frame):
+        if not frame:
+            scene.inside.toggle("V")
+
+    cases = {
+        "Fly storm, with ghost and predicted path": (lambda: FlyScene(window, storm, 0), flying),
+        "Watch storm": (lambda: WatchScene(window, Store().load("ace"), storm, 0), lambda *_: None),
+        "Watch storm, all overlays": (lambda: WatchScene(window, Store().load("ace"), storm, 0), inside),
+    }
+    print("| Scene | Other core | Mean frame, ms | 99th percentile, ms | Frames a second |\n|---|---|---|---|---|")
+    for busy in (False, True):
+        spinner = subprocess.Popen([sys.executable, "-c", "while True: pass" if busy else ""])
+        try:
+            for name, (make, act) in cases.items():
+                window.push(make())
+                times = []
+                for frame in range(frames + 30):
+                    started = time.perf_counter()
+                    act(window.scene, frame)
+                    window.on_expose()
+                    window.frame(1 / 60)
+                    times.append(1000 * (time.perf_counter() - started))
+                window.pop()
+                mean, worst = np.mean(times[30:]), np.percentile(times[30:], 99)
+                print(f"| {name} | {'busy' if busy else 'idle'} | {mean:.1f} | {worst:.1f} | {1000 / mean:.0f} |")
+        finally:
+            spinner.kill()
+            spinner.wait()
+    window.destroy()
+    print()
+
+
+def memory(flights):
+    """Every flight is in a new scene, on the next level, by turns flown and watched."""
+    window, levels = open_window(), [level for level in campaign() if not level.tutorial]
+    window.change_settings(predicted_path=False, ghost="off", speed=1.0)
+    print("| Flights and scene changes | Resident memory, MB |\n|---|---|")
+    for flight in range(1, flights + 1):
+        level = levels[flight // 2 % len(levels)]
+        scene = FlyScene(window, level) if flight % 2 else WatchScene(window, Store().load("ace"), level)
+        window.push(scene)
+        window.inbox.events.extend([Event("key", "UP"), Event("lift", "UP")] if flight % 2 else [Event("key", "V")])
+        window.frame(0.1)
+        while not scene.flight.outcome:
+            scene.update(0.1)
+        window.frame(0.1)
+        window.pop()
+        if flight % max(1, flights // 5) == 0:
+            gc.collect()
+            print(f"| {flight} | {psutil.Process().memory_info().rss / 1e6:.1f} |", flush=True)
+    window.destroy()
+
+
+def main():
+    parts = {"opening": (opening, 3), "frames": (frame_times, 400), "memory": (memory, 1000)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--count", type=int, help="repeats, frames or flights, in place of the usual number")
+    options = parser.parse_args()
+    for name, (measure, count) in parts.items():
+        if options.only in (None, name):
+            with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
+                measure(options.count or count)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,241 @@
+"""The rules of the playing side, without a window."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import date, timedelta
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from alight.app.drawing.scenery import trapezoids
+from alight.app.drawing.typeset import pen_places, wrapped
+from alight.app.game import logbook, stand_in
+from alight.app.game.assist import LEAN, throttles_for
+from alight.app.game.flight import Flight, Forecast, flown_by, start_of
+from alight.app.game.logbook import Logbook, best, daily_level, stars
+from alight.app.game.playback import Playback
+from alight.app.game.settings import Keys, Settings, load_settings, store_settings
+from alight.app.sound import WAVES
+from alight.models.store import Store
+from alight.sim import schema
+from alight.sim.errors import AlightError
+from alight.sim.level import Rock, campaign, load_level
+from alight.sim.state import Outcome
+
+CLASSIC = load_level("classic")
+sharing_a_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+@pytest.fixture(scope="module")
+def landings():
+    """The player's landings on classic, worst first."""
+    flights = [replace(flight, flier="") for flight in stand_in.fly(CLASSIC, 8, 0) if flight.outcome == Outcome.LANDED]
+    return sorted(flights, key=lambda flight: flight.header.score)
+
+
+@pytest.mark.parametrize(("level", "least"), [("first-flight", 0.95), ("classic", 0.8)])
+def test_the_stand_in_wins_with_the_default_settings(level, least):
+    flights = stand_in.fly(load_level(level), 200, seed=500)
+    assert np.mean([flight.outcome == Outcome.LANDED for flight in flights]) >= least
+
+
+@pytest.mark.parametrize(("speed", "late", "held"), [(0.5, 6, 3), (1, 12, 5)])
+def test_the_stand_in_sees_late_and_holds_its_keys(speed, late, held):
+    rising, falling = start_of(CLASSIC, 0), start_of(CLASSIC, 0)
+    rising.vy[...], falling.vy[...] = 9, -9
+    person = stand_in.StandIn(CLASSIC, 1, speed, assist=True)
+    thrust = [person.keys(falling if frame == 20 else rising)[0, 0] for frame in range(60)]
+    assert np.flatnonzero(thrust).tolist() == list(range(20 + late, 20 + late + held))
+
+
+@pytest.mark.parametrize(("keys", "lean"), [((0.5, 0, 0), 0), ((0.5, 1, 0), LEAN), ((0.5, 0, 1), -LEAN)])
+def test_the_assist_holds_the_lean_that_is_asked_for(keys, lean):
+    start = start_of(load_level("first-flight"), 0)
+    start.angle[...], start.y[...] = 0.5, 5
+    flight = Flight(CLASSIC, start)
+    for _ in range(55):
+        flight.steer(throttles_for(np.array([keys]), flight.state, assist=True))
+    assert flight.state.tilt[0] == pytest.approx(lean, abs=0.04)
+    assert flight.state.fuel[0] < 1000 - 2 * flight.history.main.sum()
+
+
+@pytest.mark.parametrize("name", ["classic", "storm", "parcel"])
+def test_the_predicted_path_is_what_then_happens(name):
+    level = load_level(name)
+    flight = Flight(level, start_of(level, 1))
+    for _ in range(15):
+        flight.steer(np.array([[0.3, 1, 0]]))
+    track, crashes = Forecast(level, flight.state).of(flight.state)
+    for _ in range(track.shape[1]):
+        flight.steer(np.zeros((1, 3)))
+    np.testing.assert_allclose(
+        [flight.history.x[16:], flight.history.y[16:]], track, atol=0.01 if level.cargo else 1e-6
+    )
+    assert crashes == flight.outcome.crashed
+
+
+def test_a_watched_flight_is_the_flight_of_the_environment():
+    ace = Store().load("ace")
+    env = gymnasium.make("alight.sim.env:Alight-v0", fields=ace.card.fields)
+    observation, over = env.reset(seed=4)[0], False
+    while not over:
+        observation, _, over, _, _ = env.step(ace.run(observation[None])["thrusters"][0] > 0.5)
+    flown = flown_by(ace, CLASSIC, start_of(CLASSIC, 4))
+    np.testing.assert_allclose(ace.observe(CLASSIC, flown.states[-1])[0], observation, atol=1e-5)
+
+
+def test_only_a_pilot_runs_out_of_time():
+    class Idle:
+        card = Store().load("ace").card
+
+        def throttles(self, level, state):
+            return np.array([[state.vy[0] < 0, 0, 0]])
+
+    by_hand = Flight(CLASSIC, start_of(CLASSIC, 0))
+    for _ in range(920):
+        by_hand.steer(Idle().throttles(CLASSIC, by_hand.state))
+    assert by_hand.outcome == Outcome.FLYING
+    piloted = Flight(CLASSIC, start_of(CLASSIC, 0))
+    while not piloted.outcome:
+        piloted.follow(Idle())
+    assert (piloted.outcome, piloted.frames) == (Outcome.TIMED_OUT, 900)
+
+
+def test_seeking_shows_what_playing_shows(landings):
+    played, sought = Playback(landings[0].states), Playback(landings[0].states)
+    frames = [step for _ in range(50) for step in played.play(1 / 144)]
+    sought.seek(1e9)
+    sought.seek(played.position)
+    np.testing.assert_array_equal(played.shown.table, sought.shown.table)
+    assert [after.frame[0] for _, after in frames] == list(range(1, 21))
+
+
+def test_the_logbook_is_bounded_and_keeps_the_best(landings, monkeypatch):
+    monkeypatch.setattr(logbook, "MOST_RECENT", 3)
+    book = Logbook()
+    landings[0].save(book.folder / "from a friend.replay")
+    kept = book.keep(landings[-1])
+    for flight in landings[:-1]:
+        book.keep(flight)
+    assert len(book.entries()) == 5
+    assert best(book.entries(), CLASSIC).path == kept
+    assert (book.folder / "from a friend.replay").exists()
+
+
+def test_a_best_belongs_to_the_player_and_to_the_level_as_flown(landings):
+    book = Logbook()
+    book.keep(replace(landings[-1], flier="ace"))
+    book.keep(landings[0])
+    assert best(book.entries(), replace(CLASSIC, title="Renamed")).header.score == landings[0].header.score
+    assert best(book.entries(), replace(CLASSIC, fuel=500)) is None
+    assert best(book.entries(), CLASSIC, seed=99) is None
+
+
+def test_two_windows_lose_neither_scores_nor_settings():
+    script = """if True:
+        import sys
+        from dataclasses import replace
+        from alight.app.game import logbook, settings, stand_in
+        from alight.sim.level import load_level
+        level, setting = sys.argv[1:]
+        flights = stand_in.fly(load_level(level), 40, 0)
+        print(max(flight.header.score for flight in flights), flush=True)
+        input()
+        for number, flight in enumerate(flights, 1):
+            logbook.Logbook().keep(replace(flight, flier=""))
+            settings.store_settings(**{setting: 0.2 + number / 100})
+            assert getattr(settings.load_settings(), setting) == 0.2 + number / 100
+    """
+    jobs = {"classic": "speed", "first-flight": "volume"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    windows = [subprocess.Popen([sys.executable, "-c", script, *job], **pipes) for job in jobs.items()]
+    highest = [float(window.stdout.readline()) for window in windows]
+    for window in windows:
+        window.stdin.write(b"\n")
+        window.stdin.close()
+    assert [window.wait() for window in windows] == [0, 0]
+    assert [best(Logbook().entries(), load_level(name)).header.score for name in jobs] == highest
+    assert (load_settings().speed, load_settings().volume) == pytest.approx((0.6, 0.6))
+
+
+@sharing_a_folder
+@given(st.integers(0, 1500), st.binary(max_size=4), st.integers(0, 4))
+def test_a_damaged_replay_is_reported_and_left_alone(landings, at, noise, cut):
+    book = Logbook()
+    path = book.folder / f"20200101-000000-{at:06x}{cut:02x}.replay"
+    landings[0].save(path)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:at] + noise + whole[at + cut :])
+    assert len(book.entries()) + len(book.problems) == 1
+    assert all(path.name in problem for problem in book.problems)
+    logbook.bests(book.entries())
+    path.unlink()
+
+
+def test_stars_follow_the_score_as_it_is_shown():
+    assert [stars(score) for score in (None, 0, 54.4, 54.6, 75)] == ["☆☆☆", "★☆☆", "★☆☆", "★★☆", "★★★"]
+
+
+def test_the_daily_challenge_visits_every_level_but_the_lesson():
+    levels = campaign()
+    days = [daily_level(date(2027, 1, 1) + timedelta(day), levels) for day in range(len(levels))]
+    assert set(days) == {level for level in levels if not level.tutorial}
+
+
+@pytest.mark.parametrize(
+    "content", ["{", '{"format": 2}', '{"sped": 1}', '{"speed": 9}', '{"keys": {"main": ["R", "W"]}}']
+)
+def test_settings_that_cannot_be_read_are_never_overwritten(home, content):
+    home.mkdir()
+    (home / "settings.json").write_text(content)
+    with pytest.raises(AlightError, match=r"settings\.json"):
+        store_settings(volume=0.1)
+    assert (home / "settings.json").read_text() == content
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["main", "left", "x"]), inner),
+    max_leaves=5,
+)
+
+
+@sharing_a_folder
+@given(st.dictionaries(st.sampled_from(list(schema.table_of(Settings()))), json_values, max_size=2))
+def test_any_settings_file_is_refused_or_survives_saving(home, table):
+    home.mkdir(exist_ok=True)
+    (home / "settings.json").write_text(json.dumps(table))
+    try:
+        loaded = load_settings()
+    except AlightError as error:
+        assert any(name[:3] in str(error) for name in table)
+    else:
+        store_settings()
+        assert load_settings() == loaded
+
+
+def test_a_key_in_use_changes_places():
+    assert Keys().bound("main", 1, "A") == Keys(main=("up", "a"), left=("left", "w"))
+
+
+def test_concave_rock_is_filled_exactly():
+    hook = Rock(((0, 0), (4, 0), (4, 1), (1, 1), (1, 3), (3, 3), (3, 4), (0, 5)))
+    x, y = trapezoids(np.array(hook.edges, float))
+    assert np.sum((x[:, 1] - x[:, 0]) * (y[:, 0] + y[:, 1] - y[:, 2] - y[:, 3]) / 2) == pytest.approx(10.5)
+
+
+@given(st.text("ab W.", max_size=80), st.integers(20, 300))
+def test_wrapped_text_fits_and_loses_nothing(text, width):
+    lines = wrapped(text, 17, False, width)
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+    assert all(pen_places(line, 17, False)[-1] <= width for line in lines)
+
+
+@pytest.mark.parametrize("name", WAVES)
+def test_sounds_are_audible_and_do_not_clip(name):
+    assert 0.05 < np.abs(WAVES[name]()).max() <= 1
