@@ -12,19 +12,16 @@ from torch import Tensor
 from alight.agents.plan import Request
 from alight.agents.training import train
 from alight.agents.workers import Link, Workers
-from alight.models.evaluation import EVALUATION_STREAM, evaluate
+from alight.models.evaluation import evaluate
 from alight.models.lessons import LEVEL, Lesson, horizon
-from alight.models.pilot import Pilot
 from alight.models.runs import Event, RunLog, run_files
 from alight.models.store import Store
+from alight.models.takings import takings
 from alight.sim.constants import FRAMES_PER_SECOND
-from alight.sim.earnings import measure
 from alight.sim.errors import AlightError
-from alight.sim.level import Level, load_level
-from alight.sim.rewards import TERMS
-from alight.sim.starts import Starts
+from alight.sim.level import load_level
 
-FLIGHTS, ITEMISED_FLIGHTS = 512, 64
+FLIGHTS = 512
 LAST_SHARE = 0.2  # of a run, over which its closing loss is averaged
 
 
@@ -68,7 +65,7 @@ def run_side(
     # The last weights, not the best generation: a run that was lucky on the way is not what the lesson is about.
     pilot = store.load(f"{side}@{result['latest_generation']}")
     flights = evaluate(pilot, level, FLIGHTS, seed).summary()
-    terms = _itemised(pilot, level, seed)
+    terms = takings(pilot, level, seed)
     progress = RunLog(run_files(store.folder(side))[-1]).progress
     seconds, card = flights["mean_seconds"], pilot.card
     return {
@@ -81,7 +78,7 @@ def run_side(
         "gamma": card.gamma,
         "horizon": round(horizon(card.gamma), 6),
         "decisions_to_land": seconds and seconds * FRAMES_PER_SECOND / card.frames_per_decision,
-        "first_return": sum(_itemised(store.load(f"{side}@0"), level, seed).values()),
+        "first_return": sum(takings(store.load(f"{side}@0"), level, seed).values()),
         "return": sum(terms.values()),
         "terms": terms,
     }
@@ -90,14 +87,6 @@ def run_side(
 def _closing_loss(progress: list[Event]) -> float:
     since = (1 - LAST_SHARE) * progress[-1]["decisions"]
     return fmean(event["critic_loss"] for event in progress if event["decisions"] >= since)
-
-
-def _itemised(pilot: Pilot, level: Level, seed: int) -> dict[str, float]:
-    """What each term of its reward pays a pilot for a mean flight."""
-    starts = Starts(level, (seed, EVALUATION_STREAM)).take(ITEMISED_FLIGHTS)
-    measured, _ = measure(level, starts, lambda state: pilot.throttles(level, state), pilot.card.frames_per_decision)
-    totals = dict(zip(TERMS, measured.sum(axis=0).mean(axis=-1), strict=True))
-    return {term: weight * float(totals[term]) for term, weight in pilot.card.reward.items() if weight}
 
 
 def _run_fixed(lesson: Lesson, seed: int, folder: Path, link: Link) -> None:

@@ -89,10 +89,8 @@ def _horizons(broken: Figures, fixed: Figures) -> str:
     horizons = f"The horizons are {broken['horizon']:.0f} and {fixed['horizon']:.0f} decisions."
     if (length := fixed["decisions_to_land"]) is None:
         return horizons
-    worth = [f"{side['gamma'] ** length:.2g}" for side in (broken, fixed)]
-    return (
-        f"{horizons} A landing takes {length:.0f}, so at the start it counts {worth[0]} against {worth[1]} of itself."
-    )
+    little, much = (side["gamma"] ** length for side in (broken, fixed))
+    return f"{horizons} A landing takes {length:.0f}, which leaves {little:.2g} of its worth against {much:.2g}."
 
 
 def _takings(broken: Figures, fixed: Figures) -> str:

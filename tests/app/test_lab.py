@@ -1,0 +1,162 @@
+"""The Lab's screens in the real window, with real trainer processes."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+
+import pytest
+
+from alight.app.game import experiments, stand_in
+from alight.app.game.logbook import Logbook
+from alight.models.comparison import load_comparison
+from alight.models.store import Store
+from alight.sim.level import load_level
+from alight.sim.rewards import load_reward
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.fixture
+def lab(launch, scratch):
+    game = launch()
+    game.click("Lab")
+    return game
+
+
+def wait(game, condition):
+    """With few frames and the swarms held still, which leaves the processor to the trainer."""
+    game.until(lambda: condition() or time.sleep(0.1), seconds=0)
+
+
+def pilot_files(home):
+    return {path: path.read_bytes() for path in (home / "pilots").rglob("*") if path.is_file()}
+
+
+def test_the_lab_loads_no_torch():
+    code = "import sys, alight.app.scenes.lab; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_lesson_shows_both_runs_and_what_came_of_them(lab, scratch):
+    lab.click("Reward hacking")
+    assert "r += 0.1 / (1 + distance)" in lab.text
+    lab.press("Return")
+    experiment = lab.scene.experiment
+    wait(lab, lambda: experiment.result)
+    lab.tick(3)
+    assert "Its best-paid term is 'nearness'" in lab.text
+    for side, subject in experiment.subjects.items():
+        assert subject.lapse.swarm.pilot.card.generation == experiment.result[side]["generation"]
+        assert len(subject.curve("return")[0]) > 3
+    lab.press("Escape")
+    wait(lab, lambda: not any(scratch.glob("alight-*")))
+    assert Store().names() == []
+
+
+def test_leaving_a_lesson_half_way_ends_it_and_clears_it_away(lab, scratch):
+    lab.click("The invisible reward")
+    assert "broken horizon" in lab.text
+    lab.press("Return")
+    wait(lab, lambda: lab.scene.experiment.progress > 0)
+    experiment = lab.scene.experiment
+    lab.press("Escape")
+    wait(lab, lambda: not any(scratch.glob("alight-*")))
+    assert experiment.result is None
+    assert "Experiments" in lab.text
+
+
+def test_a_reward_is_checked_as_it_is_set_and_its_pilot_kept_only_on_request(lab, home, monkeypatch):
+    monkeypatch.setattr(experiments, "REWARD_DECISIONS", 150_000)
+    Store().copy("ace", experiments.PILOT)
+    before = pilot_files(home)
+    lab.click("Your own reward")
+    assert "Landing earns more" in lab.text
+    lab.click("Nearness", across=0.7)
+    assert "hovering beats landing" in lab.text
+    experiment = lab.scene.experiment
+    lab.press("t")
+    wait(lab, lambda: experiment.verdict)
+    assert max(experiment.takings, key=experiment.takings.get) == "nearness"
+    assert pilot_files(home) == before
+
+    lab.click("Keep pilot…")
+    lab.press("Return")
+    assert Store().load("experiment-2").card.reward == experiment.weights
+    assert before.items() <= pilot_files(home).items()
+
+
+def test_a_reward_is_saved_and_opened_and_a_bad_file_changes_nothing(lab, home):
+    lab.click("Your own reward")
+    lab.press("Right", "Right")
+    weights = dict(lab.scene.experiment.weights)
+    assert weights != load_reward()
+    lab.click("Save…")
+    lab.press("Return")
+    assert load_reward(home / "reward.toml") == weights
+
+    lab.click("Reset")
+    lab.click("Save…")
+    lab.press("Return")
+    lab.sees("Replace this file?")
+    lab.press("Escape")
+    lab.click("Open…")
+    lab.press("Return")
+    assert lab.scene.experiment.weights == weights
+
+    (home / "reward.toml").write_text("landng = 3")
+    lab.click("Open…")
+    lab.press("Return")
+    lab.sees("Did you mean 'landing'?")
+    lab.press("Escape")
+    assert lab.scene.experiment.weights == weights
+
+
+def test_teaching_clones_the_chosen_flights(lab, monkeypatch):
+    monkeypatch.setattr(experiments, "TEACHING_SECONDS", 0.2)
+    lab.click("Teach by flying")
+    assert "You have no flights yet" in lab.text
+    lab.click("Fly")
+    flights = [each for each in stand_in.fly(load_level("classic"), 16, seed=1) if each.states.landed[-1]]
+    for flight in flights[1:]:
+        Logbook().keep(replace(flight, flier=""))
+    Logbook().keep(flights[0])  # not the player's own
+    lab.window.pop()
+    lab.sees(f"Copy {len(flights) - 1} flights")
+    lab.click("flights", down=0.05)
+    lab.sees(f"Copy {len(flights) - 2} flights")
+
+    lab.click("run")
+    experiment = lab.scene.experiment
+    wait(lab, lambda: experiment.verdicts)
+    assert experiment.verdicts[0].landing_rate > 0.4
+    assert Store().names() == []
+    lab.click("keep clone")
+    lab.press("Return")
+    assert Store().load("clone").card.generation == 0
+
+
+def test_a_comparison_fills_in_and_is_there_on_the_next_visit(lab):
+    lab.click("Compare")
+    contest = lab.scene.contest
+    contest.seeds, contest.seconds = 1, 0.2
+    lab.click("a2c")
+    lab.click("sac")
+    lab.click("run")
+    lab.press("Escape")
+    lab.sees("Stop the comparison?")
+    lab.press("Escape")
+    wait(lab, lambda: not contest.bench.running)
+    assert [run.algorithm for run in load_comparison(contest.folder).runs] == ["reinforce", "ppo"]
+    lab.press("Escape")
+    lab.click("Compare")
+    for summary in contest.summaries:
+        assert summary.cells()[3] in lab.text
+    assert Store().names() == []
