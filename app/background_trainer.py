@@ -34,7 +34,8 @@ def start_and_wait(store: Store, arguments: Sequence[str]) -> int:
 
 def status(store: Store) -> dict[str, Any]:
     """`running`, `pid` and `pilot`, with the `state`, `seconds`, `landing_rate` and `error` of its latest run."""
-    now = background.status(store) | {"state": "starting", "seconds": 0.0, "landing_rate": None, "error": None}
+    now = background.status(store)
+    now |= {"state": "starting", "seconds": 0.0, "landing_rate": None, "error": None}
     files = runs.run_files(store.folder(now["pilot"])) if now["pilot"] else []
     log = next((log for log in map(runs.RunLog, reversed(files)) if log.start.get("background")), None)
     if log and now["pid"] in (None, log.start["pid"]):

@@ -10,7 +10,7 @@ from alight.models import runs
 from alight.models.locks import held, holding
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.files import parse_json, read_text, write_json
+from alight.sim.files import parse_json, read_bytes, write_json
 
 BUSY = "a background trainer is already running. See `alight trainer status`, or end it with `alight trainer stop`."
 STOP_PATIENCE_S = 60
@@ -27,7 +27,7 @@ def status(store: Store) -> dict[str, Any]:
     """`running` and `pid`, and the `pilot` that the trainer has now or had last."""
     running, pid, pilot = held(store.root / "locks" / "background.lock"), None, None
     with suppress(AlightError, KeyError, TypeError):
-        noted = parse_json(read_text(store.root / "background.json", 4096))
+        noted = parse_json(read_bytes(store.root / "background.json", 4096))
         pid, pilot = int(noted["pid"]), str(noted["pilot"])
     return {"running": running, "pid": pid if running else None, "pilot": pilot}
 

@@ -15,7 +15,7 @@ from alight.models.names import ACE, NAME, check_name, name_from, split_generati
 from alight.models.record import FORMAT, Baseline, Generation, Record, Result, Selection
 from alight.sim import schema
 from alight.sim.errors import AlightError, unknown
-from alight.sim.files import data_folder, naming, parse_json, read_text, write_bytes, write_json
+from alight.sim.files import data_folder, naming, parse_json, read_bytes, write_bytes, write_json
 
 if TYPE_CHECKING:
     from alight.models.pilot import Pilot
@@ -99,9 +99,12 @@ class Store:
 
     def selected(self) -> str | None:
         """The selected pilot, or the first if that one has gone."""
-        with suppress(AlightError):
+        with suppress(AlightError, OSError):
             return self.record(_read(Selection, self.root / "selected.json").pilot).name
-        return next((record.name for record in self.records()[0]), None)
+        for name in self.names():
+            with suppress(AlightError, OSError):
+                return self.record(name).name
+        return None
 
     def select(self, name: str) -> None:
         write_json(self.root / "selected.json", schema.table_of(Selection(pilot=self.record(name).name)))
@@ -122,7 +125,7 @@ class Store:
             *earlier, latest = record.generations
             record = replace(record, generations=(*earlier, replace(latest, checksum=zlib.crc32(newest))))
         baseline = self.baseline(record.name)
-        kept = record.pruned([baseline and baseline.generation])
+        kept = record.pruned([baseline.generation] if baseline else [])
         write_json(self.folder(record.name) / "pilot.json", schema.table_of(kept))
         for generation in set(record.generations) - set(kept.generations):
             with suppress(OSError):  # Windows refuses while a window is reading it.
@@ -193,8 +196,9 @@ class Store:
         with self.lock(name):
             record = self.record(name)
             former = max(record.best, record.former_best or 0)
-            changed = replace(record, best=number, former_best=former, restart_from=number, results={})
-            return self.save(replace(changed, lineage=record.lineage + 1, learned=learned))
+            if number != record.best:
+                record = replace(record, best=number, former_best=former, results={}, learned=learned)
+            return self.save(replace(record, restart_from=number, lineage=record.lineage + 1))
 
     def add_results(self, name: str, results: Mapping[str, Result]) -> Record:
         """Keep those of these results, by level, that the best generation flew."""
@@ -204,7 +208,7 @@ class Store:
             return self.save(replace(record, results=record.results | current))
 
     def baseline(self, name: str) -> Baseline | None:
-        with suppress(AlightError):
+        with suppress(AlightError, FileNotFoundError):
             return _read(Baseline, self.folder(name) / "baseline.json")
         return None
 
@@ -243,6 +247,6 @@ class Store:
 
 def _read(cls: type[T], path: Path) -> T:
     with naming(path):
-        table = parse_json(read_text(path, LARGEST_RECORD))
+        table = parse_json(read_bytes(path, LARGEST_RECORD))
         schema.check_format(table, FORMAT)
         return schema.read(cls, table)

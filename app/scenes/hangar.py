@@ -99,7 +99,7 @@ class HangarScene(Scene):
         hangar.generation = kept[at].number
         if opened or watched:
             self._watch()
-        other = free and hangar.generation != record.best
+        other = free and (hangar.generation != record.best or record.best != record.latest)
         _buttons(
             ui,
             picked,
@@ -170,7 +170,7 @@ class HangarScene(Scene):
             if train:
                 self._train()
 
-        text = f"It becomes the one that flies, and training goes on from there. Generation {record.best} is kept."
+        text = f"It is then the one that flies, and training goes on from there. Generation {record.best} is kept."
         answers = {"Cancel": None, "Go back": lambda: go_back(False), "Go back and train": lambda: go_back(True)}
         self.window.push(w.Question(self.window, f"Go back to generation {number}?", text, answers))
 

@@ -155,7 +155,7 @@ def test_a_pilot_in_training_refuses_a_second_trainer_and_any_change(store, star
 
 def test_a_write_that_fails_halfway_ends_the_run_and_loses_nothing(store, start):
     before = store.record("wren")
-    process, log = start()
+    process, _ = start()
     half = store.generation_file("wren", 0).stat().st_size // 2
     psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (half, half))
     errors = process.communicate(timeout=90)[1]

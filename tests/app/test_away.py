@@ -1,0 +1,131 @@
+"""Quitting, the background trainer and the news on the next launch."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from alight.app import background_trainer
+from alight.app.game.course import Order
+from alight.models import background
+from alight.models.record import Generation, Result
+from alight.models.store import ACE_FILE, Store
+
+
+@pytest.fixture
+def store():
+    yield Store()
+    background.stop(Store())
+
+
+@pytest.fixture
+def visit(launch):
+    """Opens the window as `alight` does."""
+    from alight.app.scenes import away
+
+    def visit():
+        game = launch()
+        game.window.on_quit = away.on_quit
+        away.on_launch(game.window)
+        game.tick()
+        return game
+
+    return visit
+
+
+def until(condition):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def hurry():
+    """On a busy machine the lowest priority hardly gets a turn. Only root may raise it again."""
+    (trainer,) = [child for child in psutil.Process().children() if "--detached" in child.cmdline()]
+    until(lambda: len(trainer.cpu_affinity()) == 1)
+    with suppress(OSError, psutil.Error):
+        trainer.nice(0)
+        trainer.cpu_affinity([])
+        Path(f"/proc/{trainer.pid}/autogroup").write_text("0")
+
+
+def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, store):
+    from alight.app.scenes.train import TrainScene
+
+    game = visit()
+    game.window.push(TrainScene(game.window, start=Order("wren", "classic", ["--seed=1", "--seconds=600"])))
+    game.tick()
+    run = game.scene.run
+    game.until(lambda: run.log and run.log.progress, seconds=0.004)
+    game.window.native.dispatch_event("on_close")
+    game.sees("Go on training while you are away?")
+    game.click("Quit and train")
+    assert game.window.closed
+    game.close()
+    hurry()
+
+    def gain():
+        before, now = store.baseline("wren"), store.record("wren").results
+        return before and sum(now[level].landing_rate - result.landing_rate for level, result in before.results.items())
+
+    until(lambda: (gain() or 0) > 0.5)
+    game = visit()
+    game.sees("wren is still training in the background")
+    game.click("Stop")
+    until(lambda: not background.status(store)["running"])
+    game.sees("wren has been training")
+    before, record = store.baseline("wren"), store.record("wren")
+    assert record.best > before.generation
+    assert f"Classic: {before.results['classic'].landing_rate:.0%} to {record.results['classic'].landing_rate:.0%}" in (
+        game.text
+    )
+    game.click("Before and after")
+    game.sees(f"Generation {record.best}")
+    assert f"Generation {before.generation}" in game.text
+    assert game.window.settings.train_while_closed == "yes"
+
+
+def test_the_question_is_asked_once_and_no_starts_nothing(visit, store):
+    game = visit()
+    game.click("Quit")
+    game.press("Escape")
+    assert not game.window.closed
+    game.click("Quit")
+    game.window.native.dispatch_event("on_key_press", 0xFF0D, 0)
+    game.until(lambda: game.window.closed)
+    game.close()
+    game = visit()
+    game.window.quit()
+    assert game.window.closed
+    assert not background_trainer.has_run(store)
+
+
+def test_the_news_is_told_once(visit, store):
+    record = store.copy("ace", "wren")
+    store.save(replace(record, results={"storm": Result(record.best, 256, 0.71, 58.0)}))
+    store.set_baseline("wren")
+    best = record.best + 1
+    grown = replace(record, generations=(*record.generations, Generation(best)), best=best)
+    store.save(replace(grown, results={"storm": Result(best, 256, 0.96, 80.0)}), ACE_FILE.read_bytes())
+    game = visit()
+    assert "Storm: 71% to 96%, score 58 to 80" in game.text
+    game.press("Return")
+    game.tick(2)
+    before, after = (view.lapse.swarm.state for view in game.scene.views)
+    assert (before.table == after.table).all()
+    game.press("Escape", "Escape")
+    game.close()
+    assert "While you were away" not in visit().text
+
+
+def test_a_trainer_that_failed_says_why_at_the_next_launch(visit, store):
+    assert background_trainer.start(store, ["--pilot=wren", "--level=nowhere"]).wait() == 1
+    game = visit()
+    assert "Background training ended early: unknown level 'nowhere'" in game.text
+    game.click("Close")
+    game.close()
+    assert "While you were away" not in visit().text

@@ -1,0 +1,167 @@
+"""The Train screen in the real window, with real trainer processes."""
+
+import csv
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from alight.app.game.course import FROM_ACE, NEW, Course, Order
+from alight.app.game.training import Training
+from alight.app.trainer import Trainer, cause_of_death
+from alight.models import runs
+from alight.models.store import Store
+from alight.sim.errors import AlightError
+
+ENDLESS = Order("wren", "classic", ["--seconds=600"])
+
+
+def train_scene(**options):
+    from alight.app.scenes.train import TrainScene
+
+    return lambda window: TrainScene(window, **options)
+
+
+def wait(game, condition):
+    """Hardly any game time passes, which leaves the processor to the trainer."""
+    game.until(condition, seconds=0.004)
+
+
+def test_fly_watch_and_train_in_one_sitting_by_keyboard(launch, tmp_path):
+    game = launch()
+    game.press("Return", "Down", "Return")
+    flight = game.scene.flight
+    game.hold("Up")
+    game.until(lambda: flight.state.fuel[0] < flight.level.fuel)
+    game.release("Up")
+    game.until(lambda: flight.outcome)
+    game.press("Escape", "Escape", "Down", "Return", "Return")
+    game.sees("landed 1 of 1")
+
+    game.press("Escape", "Escape", "Down", "Return")
+    game.sees("Grow a pilot of your own")
+    game.press("Return")
+    run = game.scene.run
+    wait(game, lambda: run.log and run.log.progress)
+    game.press("Return")
+    wait(game, lambda: "Paused and saved" in game.text)
+    paused_at = run.log.latest["decisions"]
+    assert Store().record("rookie").decisions == paused_at
+    game.press("Return", "Escape", "Up", "Up", "Return", "Return")
+    assert game.scene.flight.outcome == 0
+    wait(game, lambda: run.log.checks[-1]["landing_rate"] > 0.8)
+
+    game.press("Escape", "Escape", "Down", "Down", "Return")
+    game.sees("Time-lapse")
+    assert game.scene.view.lapse.generation == 0
+    assert all(len(game.scene.view.curve(name).x) > 1 for name in ("landing_rate", "score", "critic_loss", "entropy"))
+    game.press("Right", "Return")
+    wait(game, lambda: "Stopped and saved" in game.text)
+    game.click("Skip ahead")
+    game.until(lambda: game.scene.view.lapse.swarm.landed > 50)
+    assert game.scene.view.lapse.generation == Store().record("rookie").best
+
+    game.click("Save CSV")
+    game.press("ctrl+u")
+    game.type(str(tmp_path / "curves"))
+    game.press("Return")
+    rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
+    assert len(rows) == len(run.log.checks) + len(run.log.progress)
+
+
+def test_a_second_window_follows_the_run_and_both_say_when_the_trainer_dies(launch):
+    first = launch(train_scene(start=ENDLESS))
+    run = first.scene.run
+    wait(first, lambda: run.log and run.log.progress)
+    second = launch(train_scene())
+    second.sees("follow that run")
+    second.press("Return")
+    second.sees("Pause")
+    second.click("Pause")
+    wait(first, lambda: run.state == "paused")
+    os.kill(run.trainer.pid, signal.SIGKILL)
+    wait(first, lambda: "ended by signal 9" in first.text)
+    second.sees("cut off")
+    assert Store().record("wren").decisions == run.log.latest["decisions"]
+
+
+def test_a_bad_setting_is_named_and_starts_nothing(launch, monkeypatch):
+    monkeypatch.setattr(Training, "keep_warm", lambda training: None)
+    game = launch(train_scene())
+    game.click("Advanced")
+    game.sees("How many drones fly at once")
+    game.click("drones")
+    game.type("x")
+    game.click("Start")
+    game.sees("must be a whole number from 1 to 8192, not '256x'")
+    assert game.scene.training.run is None
+
+
+def test_a_trainer_saves_and_exits_when_its_window_is_killed(tmp_path):
+    script = f"""
+import sys, time
+from pathlib import Path
+from alight.app.scenes import away, hangar, train
+from alight.app.trainer import Trainer
+trainer = Trainer()
+trainer.run(["train", "--pilot=wren", "--seconds=600"], Path({str(tmp_path / "scratch")!r}))
+while not any("progress" in log.read_text() for log in Path({str(tmp_path)!r}).rglob("*.jsonl")):
+    assert not trainer.done, trainer.error
+    time.sleep(0.02)
+print("torch" in sys.modules, flush=True)
+time.sleep(600)"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as window:
+        loaded_torch = window.stdout.readline().strip()
+        window.kill()
+    assert loaded_torch == "False"
+    scratch = Store(tmp_path / "scratch")
+    with scratch.lock("wren", patience_s=60):
+        end = runs.RunLog(runs.run_files(scratch.folder("wren"))[0]).end
+    assert end["reason"] == "stopped"
+    assert scratch.record("wren").decisions == end["decisions"] > 0
+    assert not Store().names()
+
+
+def test_a_trainer_that_was_never_used_ends_without_complaint(launch):
+    trainer = Trainer()
+    trainer.stop()
+    launch().until(lambda: trainer.done)
+    assert trainer.error is trainer.result is None
+
+
+@pytest.mark.parametrize(
+    ("code", "said", "cause"),
+    [
+        (
+            1,
+            ["alight: The checkpoint is damaged.", "alight: x: No space left on device."],
+            "x: No space left on device.",
+        ),
+        (2, ["alight train: argument --seed: it must be a number", "See --help."], "argument --seed: it must be a"),
+        (
+            1,
+            ["alight: A notice.", "Traceback (most recent call last):", "MemoryError"],
+            "The trainer failed: MemoryError",
+        ),
+        (-11, [], "The trainer was ended by signal 11. Segmentation fault"),
+    ],
+)
+def test_the_cause_of_a_death_is_told(code, said, cause):
+    assert cause_of_death(code, said).startswith(cause)
+
+
+def test_the_choices_add_up_to_an_order():
+    store = Store()
+    store.copy("ace", "wren")
+    course = Course(store)
+    assert course.order() == Order("wren", "classic", ["--algorithm=ppo"])
+    course.choose_pilot(NEW)
+    course.name = "WREN"
+    with pytest.raises(AlightError, match="already a pilot"):
+        course.order()
+    course.choose_pilot(FROM_ACE)
+    course.name, course.limit, course.changed = " lark", "It lands 99%", {"gamma": "0.9", "clip": ""}
+    options = ["--algorithm=ppo", "--target=0.99", "--from=ace", "--set=gamma=0.9"]
+    assert course.order() == Order("lark", "classic", options)

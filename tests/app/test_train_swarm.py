@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from alight.app.game.swarm import Swarm, TimeLapse, story_of
+from alight.models.store import Store
+from alight.sim.errors import AlightError
+from alight.sim.level import load_level
+from alight.sim.world import World
+
+
+@pytest.fixture(scope="module")
+def ace():
+    return Store().load("ace")
+
+
+def waves(lapse, count):
+    flown = []
+    for _ in range(count):
+        lapse.next()
+        flown.append(lapse.generation)
+    return flown
+
+
+@pytest.mark.parametrize("name", ["classic", "moving-pad", "storm"])
+def test_a_swarm_shares_one_pad_and_each_drone_ends_as_it_would_alone(ace, name):
+    level = load_level(name)
+    swarm = Swarm(ace, level, seed=1)
+    starts = swarm.state
+    while swarm.flying:
+        swarm.step()
+        assert np.ptp(swarm.state.pad_x) < 1e-9
+    assert len(swarm.state) == 100
+    for drone in 0, 50, 99:
+        alone = World(level, starts[drone])
+        while not alone.state.outcome[0]:
+            alone.advance(ace.throttles(level, alone.state), ace.card.frames_per_decision)
+        assert (alone.state.outcome[0], alone.state.frame[0]) == (swarm.state.outcome[drone], swarm.state.frame[drone])
+
+
+def test_a_time_lapse_tells_its_story_in_order_then_keeps_up_with_the_run(ace):
+    lapse = TimeLapse(lambda number: ace, [load_level("classic")], [0, 1], final=1)
+    assert waves(lapse, 3) == [0, 1, 1]
+    lapse.story, lapse.final = [0, 1, 2], 7
+    assert (waves(lapse, 2), lapse.caught_up) == ([2, 7], True)
+    lapse.replay()
+    assert (lapse.generation, lapse.caught_up) == (0, False)
+    lapse.skip()
+    assert waves(lapse, 2) == [7, 7]
+
+
+def test_a_time_lapse_moves_on_by_itself_and_passes_over_what_is_gone(ace):
+    def load(number):
+        if number in (1, 9):
+            raise AlightError(f"no generation {number}")
+        return ace
+
+    lapse, seen = TimeLapse(load, [load_level("classic")], [0, 1, 2], final=9), []
+    while not lapse.problem:
+        lapse.step()
+        seen.append(lapse.generation)
+    assert (list(dict.fromkeys(seen)), lapse.problem) == ([0, 2, 9], "no generation 9")
+
+
+def test_a_story_ends_with_the_first_generation_that_has_the_knack():
+    assert story_of(enumerate([None, 0.4, 0.96, 0.99])) == [0, 1, 2]
+    assert len(story_of(enumerate([0.0] * 500))) == 12
