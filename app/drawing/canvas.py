@@ -88,6 +88,12 @@ class Canvas:
         self.texts.append(text)
         self.steps.append(self._text(text, x, y, size, colour, align, bold, width))
 
+    def caption(self, text: str, x: float, y: float, colour: Colour = theme.TEXT, width: float = np.inf) -> None:
+        """Small centred text on a dark slip, which reads over anything."""
+        slip = Rect(x, y, 0, 0).centred(min(width, self.measure(text, theme.SMALL)) + 18, 22)
+        self.box(slip, theme.faded(theme.NIGHT, 0.7), 11)
+        self.text(text, x, y, theme.SMALL, colour, CENTRE, width=width)
+
     def measure(self, text: str, size: float = theme.BODY, bold: bool = False) -> float:
         return typeset.pen_places(text, self._whole(size), bold)[-1] / self.scale
 

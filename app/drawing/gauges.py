@@ -3,7 +3,7 @@
 import math
 
 from alight.app.drawing import theme
-from alight.app.drawing.canvas import RIGHT, Canvas
+from alight.app.drawing.canvas import CENTRE, RIGHT, Canvas
 from alight.app.drawing.rect import Rect
 from alight.sim.constants import SAFE_SPEED, SAFE_TILT, THRUSTERS
 from alight.sim.level import Level
@@ -59,4 +59,4 @@ def _fill(canvas: Canvas, track: Rect, start: float, end: float, warning: bool, 
     left, right = sorted(round(track.width * min(1, max(0, share))) for share in (start, end))
     canvas.box(track._replace(x=track.x + left, width=right - left), theme.BAD if warning else theme.GOOD, 3)
     for limit in limits:
-        canvas.box(Rect(track.x + limit * track.width - 1, track.y - 3, 2, 12), theme.TEXT)
+        canvas.text("|", track.x + limit * track.width, track.centre[1], 11, align=CENTRE, bold=True)

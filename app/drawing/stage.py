@@ -32,8 +32,8 @@ class Stage:
         view = self.view
         view.wind(canvas, state, moving)
         view.pad(canvas, state)
-        view.drones(canvas, state, WRECK if Outcome(int(state.outcome[0])).crashed else theme.WHITE)
         with canvas.clipped(canvas.rect.cut_bottom(BOTTOM, 0)[1]):
+            view.drones(canvas, state, WRECK if Outcome(int(state.outcome[0])).crashed else theme.WHITE)
             self.effects.draw(canvas, view.camera)
         if not state.outcome[0] and (fault := gauges.fault(state)):
             view.tag(canvas, state, fault, theme.BAD)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alight.app.drawing import scenery, sprites, theme
-from alight.app.drawing.canvas import CENTRE, Canvas, tinted
+from alight.app.drawing.canvas import Canvas, tinted
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.scenery import Camera
 from alight.app.drawing.theme import Colour, faded
@@ -110,7 +110,7 @@ class WorldView:
     def tag(self, canvas: Canvas, state: State, name: str, colour: Colour) -> None:
         """A name over the drone."""
         at = complex(self.camera.at(state.x[0], state.y[0] + 0.2))
-        canvas.text(name, at.real, at.imag - 8, theme.SMALL, colour, CENTRE, width=200)
+        canvas.caption(name, at.real, at.imag - 12, colour, width=200)
 
     def wind(self, canvas: Canvas, state: State, moving: bool = True) -> None:
         """Streaks that drift with the wind and lengthen with it. Each is brightest at its head."""

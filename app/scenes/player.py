@@ -67,7 +67,9 @@ class PlayerScene(StageScene):
         playback = self.playback
         if playback.ended and self.replay.outcome:
             result(ui, area, self.level, playback.shown, [])
-        reading, track = area.cut_top(30)[0].inset(theme.MARGIN, 0).cut_right(170)
+        strip = area.moved(0, 4).cut_top(28)[0].inset(10, 0)
+        ui.canvas.box(strip, theme.faded(theme.NIGHT, 0.7), 14)
+        reading, track = strip.inset(14, 0).cut_right(170)
         if ui.touch("timeline", track.inset(-8, 0), focusable=False, fires=False).dragged:
             self.paused = True
             self._seek(round((ui.mouse[0] - track.x) / track.width * playback.last))

@@ -71,8 +71,11 @@ def _parts(ui: w.Ui, stack: Stack, level: Level, state: State) -> None:
         "time": f"{state.frame[0] * FRAME_S:.1f} s",
         "fuel": f"{state.fuel[0]:.0f} left",
     }
-    for part, points in score_parts(level, state).items():
+    parts = score_parts(level, state)
+    # Rounding the running total makes the parts add up to the score as it is shown.
+    rounded = np.diff(np.cumsum([0, *(points[0] for points in parts.values())]).round())
+    for part, points in zip(parts, rounded, strict=True):
         row = stack.take(24)
         w.label(ui, row, part.capitalize(), 15)
         w.label(ui, row.cut_right(96, 0)[1], readings[part], 15, theme.MUTED, RIGHT)
-        w.label(ui, row, f"{points[0]:.0f} / {POINTS[part]}", 15, align=RIGHT)
+        w.label(ui, row, f"{points:.0f} / {POINTS[part]}", 15, align=RIGHT)

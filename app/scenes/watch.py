@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from alight.app import widgets as w
 from alight.app.drawing import theme
-from alight.app.drawing.canvas import CENTRE
 from alight.app.drawing.rect import Rect
 from alight.app.game.flight import with_drone_at, with_pad_at
 from alight.app.scenes.flying import Action, LiveScene
@@ -79,11 +78,15 @@ class WatchScene(LiveScene):
             result(
                 ui, area, self.level, self.flight.state, ["You had a hand in it, so it does not count."] * self._helped
             )
-        elif not self.by_hand:
-            tip = "Paused. " * self.paused + "Take over with a thruster key, or drag the drone or the pad."
-            w.label(ui, area.cut_top(28)[0], tip, theme.SMALL, theme.TEXT if self.paused else theme.MUTED, CENTRE)
-        elif self.paused:
-            w.label(ui, area.cut_top(28)[0], "Paused", align=CENTRE)
+        elif self.paused or not self.by_hand:
+            tip = (
+                "Any thruster key flies on."
+                if self.by_hand
+                else "Take over with a thruster key, or drag the drone or the pad."
+            )
+            ui.canvas.caption(
+                "Paused. " * self.paused + tip, area.centre[0], area.y + 16, theme.TEXT if self.paused else theme.MUTED
+            )
 
     def _frame(self) -> bool:
         """Returns whether a decision, or the flight, is over."""

@@ -19,7 +19,7 @@ class Toasts:
         self.showing = {toast: left - seconds for toast, left in self.showing.items() if left > seconds}
 
     def draw(self, canvas: Canvas) -> None:
-        y = 76.0
+        y = 92.0
         for text, problem in self.showing:
             lines, colour = canvas.wrap(text, WIDTH)[:MOST_LINES], theme.BAD if problem else theme.GOOD
             width = max(map(canvas.measure, lines)) + 68

@@ -1,5 +1,7 @@
 """See inside."""
 
+from dataclasses import replace
+
 import gymnasium
 import numpy as np
 import onnx
@@ -74,12 +76,28 @@ def test_the_pilot_copes_with_a_dragged_drone_and_pad(launch, ace):
     assert game.scene.flights == 0
 
 
-def test_a_pilot_without_a_critic_says_so(launch, ace):
-    model = onnx.load_from_string(ace.content)
-    model.graph.output.remove(next(output for output in model.graph.output if output.name == "value"))
-    game = launch(lambda window: WatchScene(window, Pilot(model.SerializeToString()), CLASSIC, 0))
+def test_a_pilot_without_a_critic_says_so_and_shows_its_range_finders(launch, ace):
+    observation, thrusters = (
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", 3])
+        for name in ("observation", "thrusters")
+    )
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node("Sigmoid", ["observation"], ["thrusters"])], "bat", [observation], [thrusters]
+    )
+    model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
+    onnx.helper.set_model_props(
+        model, {"alight": replace(ace.card, fields=("range_0", "range_4", "range_12")).to_json()}
+    )
+    game = launch(lambda window: WatchScene(window, Pilot(model.SerializeToString()), load_level("canyon"), 0))
     game.press("v", "period")
     assert "This pilot has no critic." in game.text and "Progress" in game.text
+    state, canvas = game.scene.flight.state, game.window.canvas
+    below = complex(game.scene.stage.view.camera.at(state.x[0], state.y[0] - 0.6)) * canvas.scale
+    with_rays = game.window.gpu.picture(canvas)
+    game.press("5")
+    assert (game.window.gpu.picture(canvas) != with_rays)[
+        round(below.imag), round(below.real) - 2 : round(below.real) + 2
+    ].any()
 
 
 def test_the_critic_grades_the_player(launch, ace):
