@@ -126,10 +126,3 @@ def _fitted(
     for update, rows in enumerate(torch.randint(len(inputs), (UPDATES, MINIBATCH))):
         optimiser.minimise(loss(stack(inputs[rows]), targets[rows]), 1 - update / UPDATES)
     return [(weight.detach().numpy(), bias.detach().numpy()) for weight, bias in stack.layers]
-
-
-def imitate(learner, replays):  # type: ignore[no-untyped-def]
-    from alight.agents.protocol import build
-
-    learner.kit.inherited = clone(learner.plan, learner.settings, learner.kit.seed)
-    learner.algorithm = build(learner.plan.entry, learner.kit)

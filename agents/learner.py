@@ -8,8 +8,10 @@ import numpy as np
 from alight.agents import checkpoint
 from alight.agents.experience import Tally
 from alight.agents.export import export, networks_in
+from alight.agents.imitation import clone
 from alight.agents.plan import Plan
 from alight.agents.protocol import Kit, build
+from alight.agents.settings import PPOSettings
 from alight.agents.syllabus import Syllabus
 from alight.models.card import Card
 from alight.models.pilot import Pilot
@@ -23,7 +25,7 @@ LARGEST_HIDDEN, MOST_LAYERS = 256, 3
 class Learner:
     def __init__(self, plan: Plan, store: Store, **parts: Any) -> None:
         """Reads the store and writes nothing. `notices` says what could not be resumed."""
-        self.plan, self.notices = plan, []
+        self.plan, self.notices = plan, plan.warnings()
         record, settings, origin, state = plan.record, plan.settings, plan.origin, None
         if record.generations and not origin:
             state, damaged = checkpoint.load(store.folder(plan.name))
@@ -49,11 +51,14 @@ class Learner:
                 )
             settings = replace(settings, hidden=max(settings.hidden, networks.hidden), layers=networks.layers)
             inherited = {"inherited": networks.weights, "activation": networks.activation}
+        elif plan.request.imitate:
+            inherited = {"inherited": clone(plan, settings, seed)}
 
         self.settings = settings
         self.syllabus = Syllabus(
             [*plan.levels, *plan.rehearsed], plan.fields, plan.reward, settings, plan.entry.actions
         )
+        self.syllabus.changes = plan.request.background
         self.kit = Kit(self.syllabus.make_env, settings, seed, tally=tally, **inherited)
         self.algorithm = build(plan.entry, self.kit, **parts)
         self.resumed = state is not None and state["shape"] == self._shape()
@@ -68,7 +73,7 @@ class Learner:
     @property
     def gains_from_threads(self) -> bool:
         """Small matrices are done before a second thread has woken."""
-        return getattr(self.settings, "minibatch", 0) * self.settings.hidden >= 1 << 18
+        return type(self.settings) is PPOSettings and self.settings.minibatch * self.settings.hidden >= 1 << 18
 
     def export(self, generation: int, learned: list[str]) -> bytes:
         card = Card(

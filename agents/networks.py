@@ -15,6 +15,8 @@ Activation = Literal["relu", "tanh"]
 # V(s); Q(s, a) from the action and the observation, joined in that order; or one Q(s, a) for each discrete action.
 CriticKind = Literal["value", "q", "q_each"]
 Weights = Mapping[str, Array]
+# Observations mostly lie well inside -1 to 1, and a first layer that magnifies them learns sooner.
+FIRST_GAIN = 3.0
 
 
 class Stack(nn.Module):
@@ -26,7 +28,7 @@ class Stack(nn.Module):
         self._activate = torch.tanh_ if activation == "tanh" else torch.relu_
         self.layers: list[tuple[nn.Parameter, nn.Parameter]] = []
         for at, (inputs, outputs) in enumerate(pairwise(sizes)):
-            gain = last_gain if at == len(sizes) - 2 else 2**0.5
+            gain = last_gain if at == len(sizes) - 2 else 2**0.5 if at else FIRST_GAIN
             weight = nn.Parameter(nn.init.orthogonal_(torch.empty(outputs, inputs), gain))
             self.layers.append((weight, nn.Parameter(torch.zeros(outputs))))
             self.register_parameter(f"weight{at}", weight)

@@ -14,7 +14,7 @@ from torch import Tensor
 from alight.agents.networks import Stack
 from alight.sim.errors import AlightError
 
-BETAS = (0.9, 0.99)
+SQUARE_DECAY = 0.99
 # The quintic Newton-Schulz step of Muon (Jordan et al., 2024).
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
@@ -30,14 +30,16 @@ class Optimiser:
     With `muon` above 0, the square matrices between hidden layers take Muon's steps and everything else Adam's.
     """
 
-    def __init__(self, *stacks: Stack, rate: float, muon: float = 0.0, max_norm: float = math.inf) -> None:
+    def __init__(
+        self, *stacks: Stack, rate: float, muon: float = 0.0, max_norm: float = math.inf, momentum: float = 0.9
+    ) -> None:
         hidden = [weight for stack in stacks for weight, _ in stack.layers[1:-1]] if muon else []
         others = [each for stack in stacks for each in stack.parameters() if not any(each is w for w in hidden)]
         self.parameters = [*hidden, *others]
         self.weights = torch.cat([each.detach().flatten() for each in self.parameters])
         for each, part in zip(self.parameters, self.weights.split([p.numel() for p in self.parameters]), strict=True):
             each.data = part.view_as(each)
-        self.rate, self.muon, self.max_norm = rate, muon, max_norm
+        self.rate, self.muon, self.max_norm, self.momentum = rate, muon, max_norm, momentum
         self._matrices = (len(hidden), *hidden[0].shape) if hidden else (0,)
         self._split = math.prod(self._matrices)
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights[self._split :])
@@ -57,12 +59,12 @@ class Optimiser:
         if norm > self.max_norm:
             gradient = gradient * (self.max_norm / norm)
         steps, split = int(self.steps.add_(1)), self._split
-        self.mean.lerp_(gradient, 1 - BETAS[0])
-        self.square.lerp_(gradient[split:].square(), 1 - BETAS[1])
-        size = scale * self.rate * math.sqrt(1 - BETAS[1] ** steps) / (1 - BETAS[0] ** steps)
+        self.mean.lerp_(gradient, 1 - self.momentum)
+        self.square.lerp_(gradient[split:].square(), 1 - SQUARE_DECAY)
+        size = scale * self.rate * math.sqrt(1 - SQUARE_DECAY**steps) / (1 - self.momentum**steps)
         self.weights[split:].addcdiv_(self.mean[split:], self.square.sqrt().add_(1e-8), value=-size)
         if split:
-            ahead = gradient[:split].lerp(self.mean[:split], BETAS[0]).view(self._matrices)
+            ahead = gradient[:split].lerp(self.mean[:split], self.momentum).view(self._matrices)
             self.weights[:split].add_(orthogonalised(ahead).view(-1), alpha=-scale * self.muon)
 
     def state_dict(self) -> dict[str, Any]:

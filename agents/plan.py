@@ -1,5 +1,6 @@
 """What a run is asked to do, and the checks on that. Nothing here writes or loads torch, so mistakes cost no time."""
 
+import os
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -12,6 +13,7 @@ from alight.models.pilot import Pilot
 from alight.models.record import Record
 from alight.models.store import Store, check_name, split_generation
 from alight.sim import schema
+from alight.sim.behaviours import warning
 from alight.sim.errors import AlightError
 from alight.sim.level import Level, level_from, levels_named, load_level, shipped_names
 from alight.sim.replay import Replay
@@ -60,11 +62,18 @@ class Plan:
     def wants_variety(self) -> bool:
         return self.request.level.strip().lower() == "variety"
 
+    def warnings(self) -> list[str]:
+        """What is worth saying before training starts: that a reward of the player's own does not favour landing."""
+        said = self.record.reward and warning(self.reward, self.settings.gamma, self.settings.frames_per_decision)
+        return [said] if said else []
+
 
 def plan(request: Request, store: Store) -> Plan:
     name, number = split_generation(_default_name(request, store) if request.pilot is None else request.pilot)
     name = check_name(name)
     levels = levels_named(request.level)
+    if request.origin and request.imitate:
+        raise AlightError("a new pilot starts either --from another or by --imitate. Give only one.")
     origin = None
     if name in store or number is not None:
         if request.origin or request.imitate:
@@ -81,6 +90,8 @@ def plan(request: Request, store: Store) -> Plan:
 
     before = catalogue.ALGORITHMS.get(record.algorithm)
     entry = catalogue.find(request.algorithm) if request.algorithm else before or catalogue.find(catalogue.DEFAULT)
+    if "TORCHELASTIC_RUN_ID" in os.environ and (entry.name != "dppo" or request.background):
+        raise AlightError("under torchrun, give --algorithm dppo and leave out --background.")
     if card and before and before.actions != entry.actions:
         able = ", ".join(each.name for each in catalogue.ALGORITHMS.values() if each.actions == before.actions)
         raise AlightError(

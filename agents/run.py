@@ -11,7 +11,6 @@ from typing import Any
 
 from alight.agents import checkpoint
 from alight.agents.coach import Coach
-from alight.agents.imitation import imitate
 from alight.agents.learner import Learner
 from alight.models import runs
 from alight.models.judge import Judge, landing_rate, mean_score
@@ -43,8 +42,6 @@ class Run:
         self._unsaved, self._target_met = False, False
         self._checked_at = self.tally.decisions
 
-        if self.request.imitate:
-            imitate(learner, self.request.imitate)
         if not self.record.generations:
             self._keep(self._snapshot(), None, best=True)
         elif self.plan.origin:

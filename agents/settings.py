@@ -38,6 +38,10 @@ def muon_rate(default: float) -> Any:
     return option(default, "The size of each Muon step on the hidden layers. At 0, Adam moves them too.", 0, 1)
 
 
+def momentum(default: float) -> Any:
+    return option(default, "How much of the earlier gradients each step carries on with.", 0, 0.999)
+
+
 def entropy_bonus(default: float) -> Any:
     return option(default, "The bonus for keeping choices uncertain, which keeps the pilot exploring.", 0, 1)
 
@@ -55,21 +59,24 @@ class ActorCriticSettings(Settings):
     actor_rate: float = learning_rate(1e-3, "the actor")
     critic_rate: float = learning_rate(3e-3, "the critic")
     muon: float = muon_rate(0.0)
+    momentum: float = momentum(0.9)
     entropy: float = entropy_bonus(0.001)
 
 
 @dataclass(frozen=True)
 class PPOSettings(Settings):
+    drones: int = changed(Settings, "drones", 512)
     hidden: int = changed(Settings, "hidden", 32)
     retry: float = changed(Settings, "retry", 0.9)
-    steps: int = rollout_steps(16)
-    epochs: int = option(2, "Passes over each rollout.", 1, 50)
+    steps: int = rollout_steps(8)
+    epochs: int = option(3, "Passes over each rollout.", 1, 50)
     minibatch: int = option(1024, "Decisions in each gradient step.", 16, 1 << 20)
-    learning_rate: float = learning_rate(3e-3, "Adam")
-    muon: float = muon_rate(0.02)
+    learning_rate: float = learning_rate(0.01, "Adam")
+    muon: float = muon_rate(0.05)
+    momentum: float = momentum(0.9)
     decay: int = option(4_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
     gae_lambda: float = gae_lambda(0.9)
-    entropy: float = entropy_bonus(0.005)
+    entropy: float = entropy_bonus(0.01)
     objective: str = option(
         "clip", "What keeps an update small: a clip, or an adaptive KL penalty.", choices=("clip", "kl")
     )
@@ -77,4 +84,13 @@ class PPOSettings(Settings):
     kl_target: float = option(0.02, "The KL divergence for each update that the penalty aims at.", 1e-4, 1)
 
 
-PPO_ON_SEVERAL_LEVELS = {"hidden": 128, "drones": 1536, "minibatch": 4096, "muon": 0.01, "learning_rate": 2e-3}
+PPO_ON_SEVERAL_LEVELS = {
+    "hidden": 128,
+    "drones": 1536,
+    "minibatch": 4096,
+    "muon": 0.01,
+    "learning_rate": 2e-3,
+    "steps": 16,
+    "epochs": 2,
+    "entropy": 0.005,
+}

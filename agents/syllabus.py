@@ -30,9 +30,11 @@ class Syllabus:
     actions: Actions
     shares: list[float] = field(default_factory=list)  # one for each level; equal if empty
     variety: float = 0.0  # the share of worlds that get a random level
+    changes: bool = False  # whether even a single level's worlds are to be replaced
 
     def make_env(self, drones: int) -> Env:
-        env: Env = Joined(self, drones) if len(self.levels) > 1 else self.world(self.levels[0], drones)
+        joined = len(self.levels) > 1 or self.changes
+        env: Env = Joined(self, drones) if joined else self.world(self.levels[0], drones)
         env = Mirror(env) if self.settings.mirror else env
         return Combinations(env) if self.actions == "choice" else env
 
@@ -48,7 +50,7 @@ class Joined(VectorEnv[Array, Array, Array]):
     def __init__(self, syllabus: Syllabus, drones: int) -> None:
         self.syllabus, self.fields, self.num_envs = syllabus, syllabus.fields, drones
         self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
-        worlds = min(drones, max(4, drones // DRONES_PER_WORLD))
+        worlds = min(drones, max(min(4, 2 * len(syllabus.levels) - 1), drones // DRONES_PER_WORLD))
         self._parts = [slice(at * drones // worlds, (at + 1) * drones // worlds) for at in range(worlds)]
         self._turn = max(1, FRAMES_PER_WORLD // syllabus.settings.frames_per_decision // worlds)
         sample = syllabus.world(syllabus.levels[0], 1)

@@ -41,7 +41,7 @@ def term(default: float, usual: tuple[float, float], about: str) -> Callable[[Me
     return register
 
 
-@term(0.5, (0, 2), "For each metre by which the way to the pad gets shorter.")
+@term(1, (0, 2), "For each metre by which the way to the pad gets shorter.")
 def progress(level: Level, before: State, after: State) -> Array:
     return np.subtract(before.path, after.path)
 

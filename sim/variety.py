@@ -53,7 +53,7 @@ def _draw(random: Generator) -> Level:
         cargo=cargo,
         fault=fault,
     )
-    if sometimes(0.25):
+    if sometimes(0.3):
         return level
     x, y = between(1, 7), between(0.2, 1.2) if sometimes(0.75) else between(1.2, 3)
     pad = replace(pad, x=Span(x - 0.2, x + 0.2), y=Span(y, y + 0.3), travel=(pad.travel[0] * 0.6, pad.travel[1] * 0.4))

@@ -24,8 +24,12 @@ class ActorCritic:
         inputs = self.experience.observation.shape[1]
         self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
         self.critic = kit.critic(inputs)
-        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.muon)
-        self.critic_optimiser = Optimiser(self.critic, rate=settings.critic_rate, muon=settings.muon)
+        self.actor_optimiser = Optimiser(
+            self.actor, rate=settings.actor_rate, muon=settings.muon, momentum=settings.momentum
+        )
+        self.critic_optimiser = Optimiser(
+            self.critic, rate=settings.critic_rate, muon=settings.muon, momentum=settings.momentum
+        )
         self.parts: dict[str, Stateful] = {
             "actor": self.actor,
             "critic": self.critic,

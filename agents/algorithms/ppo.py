@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from alight.agents.heads import discrete_head
-from alight.agents.maths import adapted_penalty, clipped_objective, gae, normalised, value_loss
+from alight.agents.maths import adapted_penalty, clipped_objective, gae, normalised, step_scale, value_loss
 from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.settings import PPOSettings
@@ -24,7 +24,9 @@ class PPO:
         inputs = self.experience.observation.shape[1]
         self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
         self.critic = kit.critic(inputs)
-        self.optimiser = Optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.optimiser = Optimiser(
+            self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon, momentum=settings.momentum
+        )
         self.penalty = torch.nn.ParameterDict({"weight": torch.nn.Parameter(torch.ones(()), requires_grad=False)})
         self.parts: dict[str, Stateful] = {
             "actor": self.actor,
@@ -52,7 +54,7 @@ class PPO:
 
     def learn(self, *batch: Tensor) -> dict[str, float]:
         settings, (observation, _, old_logits, *_) = self.settings, batch
-        scale = 1 / (1 + self.tally.decisions / settings.decay) if settings.decay else 1
+        scale = step_scale(self.tally.decisions, settings.decay)
         for _ in range(settings.epochs):
             order = torch.randperm(len(observation))
             for minibatch in zip(

@@ -10,6 +10,7 @@ from threading import Event as Flag
 from typing import TYPE_CHECKING, Any
 
 from alight.app.commands.options import Answer, Commands, Options, add_level, add_seed, command, number, progress_bar
+from alight.models.runs import REASONS
 from alight.sim.errors import AlightError, quoted
 
 if TYPE_CHECKING:
@@ -23,13 +24,6 @@ examples:
   alight train --target 0.99
   alight train --pilot wren --algorithm sac --seconds 30
   alight train --pilot wren --level campaign --background"""
-REASONS = {
-    "target": "Reached the target",
-    "seconds": "Time is up",
-    "decisions": "Made all its decisions",
-    "stopped": "Stopped and saved",
-    "plateau": "Stopped improving",
-}
 BATTERY_EVERY_S = 5
 
 
@@ -171,7 +165,8 @@ def _start_in_background(options: Options, request: "Request") -> Answer:
     arguments = [f"--{flag}={value}" for flag, name in flags.items() if (value := getattr(options, name)) is not None]
     arguments += [f"--set={each}" for each in options.set] + [f"--imitate={path}" for path in options.imitate]
     with store.lock(planned.name):
-        pass
+        for warning in planned.warnings():
+            print(f"alight: {warning}", file=sys.stderr)
     pid = background_trainer.start_and_wait(store, [f"--pilot={options.pilot or planned.name}", *arguments])
     record = planned.record
     data = {"pid": pid, "pilot": record.name, "algorithm": record.algorithm, "generation": record.best}
