@@ -49,5 +49,5 @@ def twin_critics(kit: Kit, inputs: int) -> tuple[Critic, Critic]:
     first, second = kit.critic(inputs, "q"), kit.critic(inputs, "q")
     # Twins that inherit the same weights would stay equal for ever.
     for weight in second.parameters():
-        weight += TWIN_SPREAD * torch.randn_like(weight)
+        weight.add_(torch.randn_like(weight), alpha=TWIN_SPREAD)
     return first, second

@@ -94,7 +94,7 @@ class Choice:
 
 
 class Throttles:
-    """Continuous actions, one for each output. They run from -1 to 1 here, and over its own range in the environment."""
+    """One continuous action for each output: from -1 to 1 here, and over its own range in the environment."""
 
     def __init__(self, space: Space[object]) -> None:
         if not isinstance(space, spaces.Box) or not space.is_bounded():

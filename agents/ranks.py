@@ -13,21 +13,22 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
-from torch import Tensor, distributed
+from torch import Tensor
 
 from alight.agents.workers import Link, Workers, ignore_interruptions
 from alight.sim.errors import AlightError
 
+distributed: Any = torch.distributed  # it declares few of its names to a type checker
 LOOPBACK = "127.0.0.1"
 # Rank 0 soon gives up on a rank that is silent. The others must sit through its pauses.
 LEADER_PATIENCE, FOLLOWER_PATIENCE = timedelta(seconds=120), timedelta(days=20)
 
 
 class Ranks:
-    def __init__(self, store: distributed.Store, rank: int, size: int, address: str | None = None) -> None:
+    def __init__(self, store: object, rank: int, size: int, address: str | None = None) -> None:
         """Waits for the others. With no `address`, it listens where torch.distributed does by default."""
         self.rank, self.size = rank, size
-        gloo: Any = distributed.ProcessGroupGloo
+        gloo = distributed.ProcessGroupGloo
         with _noticing_loss(rank):
             if address:
                 options = gloo._Options()
