@@ -78,7 +78,7 @@ class Optimiser:
 def orthogonalised(matrices: Tensor) -> Tensor:
     """[count, n, n] with the same singular vectors, and singular values near 1."""
     a, b, c = NEWTON_SCHULZ
-    x = matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-12)
+    x: Tensor = matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
         gram = torch.bmm(x, x.mT)
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)

@@ -9,6 +9,7 @@ from typing import Any
 from alight.agents import catalogue
 from alight.agents.catalogue import Entry
 from alight.agents.settings import Settings
+from alight.models.card import Card
 from alight.models.pilot import Pilot
 from alight.models.record import Record
 from alight.models.store import Store, check_name, split_generation
@@ -74,7 +75,8 @@ def plan(request: Request, store: Store) -> Plan:
     levels = levels_named(request.level)
     if request.origin and request.imitate:
         raise AlightError("a new pilot starts either --from another or by --imitate. Give only one.")
-    origin = None
+    origin: Pilot | None = None
+    card: Card | None
     if name in store or number is not None:
         if request.origin or request.imitate:
             raise AlightError(f"--from and --imitate start a new pilot, and {name} exists. Choose another --pilot.")

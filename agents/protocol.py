@@ -4,16 +4,18 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import torch
 
-from alight.agents.catalogue import Entry
 from alight.agents.aids import Env
+from alight.agents.catalogue import Entry
 from alight.agents.experience import Experience, Tally
 from alight.agents.heads import Head
-from alight.agents.networks import Activation, Actor, Critic, CriticKind, H, Weights
+from alight.agents.networks import Activation, Actor, Critic, CriticKind, Weights
 from alight.agents.settings import Settings
+
+H = TypeVar("H", bound=Head)
 
 
 class Stateful(Protocol):

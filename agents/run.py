@@ -190,10 +190,9 @@ class Run:
         self._save_record()
 
     def _save_record(self, newest: bytes | None = None) -> None:
-        counters = {"decisions": self.tally.decisions, "flights": self.tally.flights}
-        self.record = self.store.save(
-            replace(self.record, seconds=self.learner.seconds + self.seconds, **counters), newest
-        )
+        seconds, tally = self.learner.seconds + self.seconds, self.tally
+        record = replace(self.record, seconds=seconds, decisions=tally.decisions, flights=tally.flights)
+        self.record = self.store.save(record, newest)
 
     def _result(self) -> Event:
         results = {level.name: self.record.results[level.name] for level in self.plan.levels}

@@ -11,8 +11,8 @@ from threading import Thread
 from typing import IO, Any
 
 from alight.app import system
-from alight.app.worker import READY
 
+READY = "ready"  # what a worker says once it is warm
 LINES_KEPT = 50
 LAST_WORDS_S = 1.0
 

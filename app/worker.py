@@ -13,8 +13,8 @@ from importlib import import_module
 from threading import Thread
 
 from alight.app import cli, system
+from alight.app.trainer import READY
 
-READY = "ready"
 WARMED = (
     "alight.agents.training",
     "alight.agents.run",

@@ -36,7 +36,8 @@ class Judge:
         self.best, self.levels, self._pulse = best, levels, pulse
         self._random = np.random.default_rng(seed)
         self._checks = 0
-        self._renew()
+        self._seed = self._new_seed()
+        self._best_flown: dict[int, Trial] = {}
 
     def look(self, pilot: Pilot) -> Trial:
         """A quick look at a generation on every level."""
@@ -47,7 +48,7 @@ class Judge:
         self._checks += 1
         if self._checks % CHECKS_PER_SEED == 0:
             # A best generation that was lucky on one set of starts would otherwise hold its place for ever.
-            self._renew()
+            self._seed, self._best_flown = self._new_seed(), {}
         flown, flights = {LOOK_FLIGHTS: self.look(candidate)}, LOOK_FLIGHTS
         standing = self._standing(flights)
         if landing_rate(standing) > CLOSE_RATE and not clearly_worse(flown[flights], standing):
@@ -78,10 +79,6 @@ class Judge:
                 return None
             results[level.name] = self._result(flown)
         return results
-
-    def _renew(self) -> None:
-        self._seed = self._new_seed()
-        self._best_flown: dict[int, Trial] = {}
 
     def _new_seed(self) -> int:
         return int(self._random.integers(2**40, 2**62))

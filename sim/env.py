@@ -69,7 +69,7 @@ class Task:
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        self._renderer = self._renderer or load_env_creator(RENDERER)(self.level, self.render_mode)
+        self._renderer = self._renderer or load_env_creator(RENDERER)(level=self.level, mode=self.render_mode)
         return self._renderer.render(self.world.state)
 
     def show(self) -> None:

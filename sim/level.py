@@ -95,7 +95,7 @@ class Level:
 
     def table(self) -> dict[str, object]:
         """The level as `level_from` takes it, for storing as JSON."""
-        return schema.table_of(self)
+        return dict(schema.table_of(self))
 
 
 def level_from(table: object, name: str, path: Path | None = None) -> Level:

@@ -200,4 +200,4 @@ def _require_layout(as_expected: bool) -> None:
         raise RuntimeError(f"pymunk {pymunk.version} lays out its batches in a way that Alight does not know")
 
 
-NO_TOUCHES = Touches(*np.zeros((3, 0), int), np.zeros(0, bool), np.zeros(0))
+NO_TOUCHES = Touches(*(np.zeros(0, kind) for kind in (int, int, int, bool, float)))

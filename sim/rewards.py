@@ -94,12 +94,12 @@ def switching(level: Level, before: State, after: State) -> Array:
 @term(0, (0, 0.2), "For each frame, divided by 1 + the distance to the pad. It pays for a state.")
 def nearness(level: Level, before: State, after: State) -> Array:
     distance = length(after.offset, after.load_y - after.pad_y - RESTING_HEIGHT_M)
-    return np.divide(after.frame - before.frame, 1 + distance)
+    return np.asarray((after.frame - before.frame) / (1 + distance))
 
 
 @term(0, (0, 2), "For each metre flown towards the pad, with no charge for flying away. It can be farmed.")
 def approach(level: Level, before: State, after: State) -> Array:
-    return np.maximum(before.path - after.path, 0)
+    return np.subtract(before.path, after.path).clip(0)
 
 
 def reward_from(table: object) -> dict[str, float]:

@@ -54,7 +54,7 @@ class Detours:
         x, y = x - i, y - j
         below = extra[i, j, goal] * (1 - x) + extra[i + 1, j, goal] * x
         above = extra[i, j + 1, goal] * (1 - x) + extra[i + 1, j + 1, goal] * x
-        return np.add(below, (above - below) * y)
+        return np.asarray(below + (above - below) * y)
 
 
 @lru_cache(maxsize=64)

@@ -5,11 +5,11 @@ Levels, rewards, cards, stored records and every kind of settings are read throu
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from alight.sim.errors import AlightError, quoted, unknown
 
@@ -111,7 +111,7 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
 def table_of(value: Any) -> Any:
     """The inverse of `read`: plain tables and lists, ready for JSON."""
     if is_dataclass(value):
-        return {name: table_of(getattr(value, name)) for name in _specs(type(value))}
+        return {name: table_of(getattr(value, name)) for name in _specs(cast(Hashable, type(value)))}
     if isinstance(value, Mapping):
         return {key: table_of(item) for key, item in value.items()}
     return [table_of(item) for item in value] if isinstance(value, tuple | list) else value

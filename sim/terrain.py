@@ -29,7 +29,7 @@ class Terrain:
 
         def crossed_with(x: Array, y: Array) -> Array:
             terms = np.broadcast_arrays(-y, x, start[:, :1] * y - start[:, 1:] * x, cross)[:3]
-            return np.stack(terms, axis=-1) / cross[..., None]
+            return np.asarray(np.stack(terms, axis=-1) / cross[..., None])
 
         distance = crossed_with(along[:, :1], along[:, 1:])
         share = crossed_with(direction[:, 0], direction[:, 1]) - (0, 0, 0.5)
@@ -46,7 +46,8 @@ class Terrain:
         distance, off_middle = (self._hits @ points).reshape(2, -1, RAYS // 2, points.shape[1])
         # As reciprocals, the nearest hit ahead is the largest, the nearest behind is the smallest, and a miss is 0.
         nearness = (np.abs(off_middle) <= 0.50001) / (distance + np.float32(1e-20))
-        return 1 / np.maximum(np.concatenate([nearness.max(axis=0), -nearness.min(axis=0)]), 1 / REACH_M)
+        nearest = np.concatenate([nearness.max(axis=0), -nearness.min(axis=0)])
+        return np.asarray(1 / np.maximum(nearest, 1 / REACH_M))
 
     def clearance(self, x: Array, y: Array) -> Array:
         """Metres from each point to the nearest rock, and 0 inside it."""
@@ -59,7 +60,7 @@ class Terrain:
             squared = ((px - share * ex) ** 2 + (py - share * ey) ** 2).min(axis=0)
             crossings = ((py < 0) != (py < ey)) & ((px * ey < py * ex) == (ey > 0))
             nearest = np.minimum(nearest, np.where(crossings.sum(axis=0) % 2, 0, squared))
-        return np.sqrt(nearest)
+        return np.asarray(np.sqrt(nearest))
 
 
 @lru_cache(maxsize=64)

@@ -42,7 +42,8 @@ def evaluate(options: Options) -> Answer:
     from alight.models.store import Store
     from alight.sim.level import levels_named
 
-    pilot, levels, flown = Store().load(options.pilot), levels_named(options.level), {}
+    pilot, levels = Store().load(options.pilot), levels_named(options.level)
+    flown: dict[str, evaluation.Flights] = {}
     with progress_bar(options.flights * len(levels), unit=" flights") as bar:
 
         def watch(ended: int, failed: int) -> None:

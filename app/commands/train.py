@@ -97,7 +97,8 @@ def train(options: Options) -> Answer | None:
     return Answer(
         result,
         f"{REASONS[result['reason']]} after {result['train_seconds']:.1f} s. {result['pilot']}, generation "
-        f"{result['generation']}, lands {result['landing_rate']:.1%} with a mean score of {result['mean_score']:.0f}.{lands}",
+        f"{result['generation']}, lands {result['landing_rate']:.1%} "
+        f"with a mean score of {result['mean_score']:.0f}.{lands}",
     )
 
 
