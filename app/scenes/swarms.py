@@ -20,6 +20,7 @@ class TimeLapseScene(Scene):
         self.record = record
         story = [generation.number for generation in record.generations]
         self.lapse = TimeLapse(lambda number: store.load(f"{record.name}@{number}"), [level], story, record.best)
+        self.lapse.next()
         self._view = SwarmView(self.lapse)
 
     def update(self, seconds: float) -> None:

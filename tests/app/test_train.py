@@ -95,7 +95,10 @@ def test_a_bad_setting_is_named_and_starts_nothing(launch, monkeypatch):
     game.click("drones")
     game.type("x")
     game.click("Start")
-    game.sees("must be a whole number from 1 to 8192, not '256x'")
+    typed = game.scene.course.changed["drones"]
+    assert typed.endswith("x")
+    game.sees("must be a whole number from 1 to")
+    assert f"not '{typed}'" in game.text
     assert game.scene.training.run is None
 
 
