@@ -9,8 +9,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from alight.agents.advantage import advantages, on_policy_rollout
 from alight.agents.heads import discrete_head
-from alight.agents.maths import adapted_penalty, clipped_objective, gae, normalised, step_scale, value_loss
+from alight.agents.maths import adapted_penalty, clipped_objective, normalised, step_scale, value_loss
 from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.settings import PPOSettings
@@ -42,12 +43,9 @@ class PPO:
     def gather(self) -> list[Tensor]:
         """A rollout, flat: observations, actions, the logits and log-probabilities then, advantages and returns."""
         head, settings = self.actor.head, self.settings
-        rollout = self.experience.rollout(lambda seen: head.sample(self.actor(seen)), head, settings.steps)
-        value, next_value = self.critic.value(rollout.observation), self.critic.value(rollout.next_observation)
-        advantage = gae(
-            rollout.reward, value, next_value, rollout.terminated, rollout.ended, settings.gamma, settings.gae_lambda
-        )
-        logits = self.actor(rollout.observation)
+        rollout = on_policy_rollout(self.experience, self.actor, settings.steps)
+        logits, value = self.actor(rollout.observation), self.critic.value(rollout.observation)
+        advantage = advantages(self.critic, value, rollout, settings.gamma, settings.gae_lambda)
         log_prob = head.log_prob(logits, rollout.action)
         batch = rollout.observation, rollout.action, logits, log_prob, normalised(advantage), advantage + value
         return [each.flatten(0, 1) for each in batch]

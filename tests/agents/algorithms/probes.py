@@ -26,7 +26,7 @@ class Maze(VectorEnv):
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.state = self.np_random.integers(PRIZE, size=self.num_envs)
+        self.state = self.np_random.integers(len(STATES), size=self.num_envs)
         return SEEN[self.state], {}
 
     def step(self, actions):
@@ -35,7 +35,7 @@ class Maze(VectorEnv):
         right = self.np_random.random(len(on)) < np.where(state == FORK_ON, on, 1 - on)
         at_fork, timed_out = (state == FORK_ON) | (state == FORK_OFF), state == TIMEOUT
         reached = np.where(at_fork, np.where(right, PRIZE, BLANK), state)
-        self.state = np.where(at_fork, reached, self.np_random.integers(PRIZE, size=len(on)))
+        self.state = np.where(at_fork, reached, self.np_random.integers(len(STATES), size=len(on)))
         reward = np.array([1.0, 1, 0, 0, 2, 0])[state]
         return SEEN[self.state], reward, ~at_fork & ~timed_out, timed_out, {"final_obs": SEEN[reached]}
 

@@ -15,6 +15,9 @@ SMALL = {"gamma": 0.5, "drones": 64, "steps": 2, "hidden": 16, "batch": 128, "mi
 SMALL |= {"updates": 2, "decay": 4000, "temperature": 1e-3}
 # The one-step methods see half as much in a step, with smaller rates.
 STEPS = {"ac": 600, "dpg": 600}
+# A critic that takes the action as an input must find that its worth turns round between the forks.
+WIDER = {"hidden": 48, "noise": 1.0, "batch": 256, "decay": 16_000}
+OWN = {"dpg": {"actor_rate": 3e-3}, "ddpg": WIDER, "td3": WIDER}
 
 
 def learned(algorithm):
@@ -30,7 +33,7 @@ def learned(algorithm):
 
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_learns_a_delayed_reward_and_bootstraps_timeouts_but_not_ends(build, name):
-    algorithm = build(name, Maze, **SMALL, **{"dpg": {"actor_rate": 3e-3}}.get(name, {}))
+    algorithm = build(name, Maze, **SMALL | OWN.get(name, {}))
     for _ in range(STEPS.get(name, 200)):
         algorithm.step()
     with torch.no_grad():

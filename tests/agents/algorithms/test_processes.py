@@ -82,7 +82,7 @@ def test_a3c_applies_stale_gradients_and_waits_for_no_worker(build):
 
 
 def test_two_ranks_with_half_a_batch_each_make_the_update_of_one_with_all(build):
-    whole = build("ppo", Maze, drones=32, steps=4, epochs=2, minibatch=128)
+    whole = build("ppo", Maze, drones=32, steps=4, epochs=2, minibatch=128, muon=0, learning_rate=1e-3)
     batch = whole.gather()
     job = partial(learn_a_share, whole.settings, batch)
     with ExitStack() as cleanup:

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from alight.agents.aids import Mirror, Retry
+from alight.agents.settings import Settings
+from alight.agents.syllabus import Syllabus
+from alight.sim.env import AlightVectorEnv
+from alight.sim.level import load_level
+from alight.sim.rewards import load_reward
+from alight.sim.sensors import fields_for
+
+DRONES = 400
+FULL_THRUST = np.tile([1, 0, 0], (DRONES, 1))
+
+
+@pytest.mark.parametrize("chance", [0, 0.75])
+def test_a_failed_start_comes_again_with_the_given_chance(chance):
+    env = Retry(AlightVectorEnv(DRONES), chance)
+    starts, repeated = env.reset(seed=0)[0], []
+    while len(repeated) < 2 * DRONES:
+        seen, _, terminated, _, _ = env.step(FULL_THRUST)
+        repeated.extend((seen == starts)[terminated].all(axis=1))
+        starts[terminated] = seen[terminated]
+    assert np.mean(repeated) == pytest.approx(chance, abs=0.06)
+
+
+def test_in_the_mirror_the_pad_is_never_to_the_left_and_left_still_tilts_left():
+    env = Mirror(AlightVectorEnv(DRONES))
+    assert (AlightVectorEnv(DRONES).reset(seed=0)[0][:, 0] < 0).any()
+    assert (env.reset(seed=0)[0][:, 0] >= 0).all()
+    spin = env.step(np.tile([0, 1, 0], (DRONES, 1)))[0][:, env.unwrapped.fields.index("spin")]
+    assert (spin > 0).mean() > 0.97  # a few meet the pad, or cross its middle
+
+
+def test_worlds_are_replaced_by_the_level_with_the_larger_share_and_cut_flights_are_timeouts():
+    levels = [load_level("classic"), load_level("narrow")]
+    fields = fields_for(levels)
+    syllabus = Syllabus(levels, fields, load_reward(), Settings(frames_per_decision=16, mirror=False), "switches")
+    env, width = syllabus.make_env(12), fields.index("pad_width")
+    assert len(set(env.reset(seed=0)[0][:, width])) == 2
+    syllabus.shares, cut = [0, 1], 0
+    for _ in range(160):
+        seen, _, terminated, truncated, info = env.step(np.zeros((12, 3)))
+        assert not (terminated & truncated).any()
+        assert np.array_equal(info["_final_obs"], terminated | truncated)
+        cut += truncated.sum()
+    assert cut and (seen[:, width] < 0).all()

@@ -1,0 +1,76 @@
+"""A run from its request to its pilot."""
+
+import numpy as np
+import pytest
+import torch
+
+from alight.agents.learner import Learner
+from alight.agents.plan import Request, plan
+from alight.agents.training import train
+from alight.models.evaluation import evaluate
+from alight.models.pilot import Pilot
+from alight.models.store import Store
+from alight.sim.level import load_level
+from alight.sim.sensors import fields_for, mirror_of
+
+
+def latest(store, name="wren"):
+    return store.load(f"{name}@{store.record(name).latest}")
+
+
+def test_a_pilot_that_has_met_its_target_lands_other_flights_too():
+    store = Store()
+    result = train(Request("wren", seed=1, target=0.95, decisions=2_000_000), store)
+    assert result["reason"] == "target" and result["landing_rate"] >= 0.95
+    assert evaluate(store.load("wren"), load_level("classic"), 1000, 77).landing_rate > 0.93
+    assert evaluate(store.load("wren@0"), load_level("classic"), 200, 77).landing_rate < 0.1
+
+
+def test_the_same_seed_and_decisions_give_the_same_file(tmp_path):
+    def trained(folder, seed):
+        store = Store(tmp_path / folder)
+        train(Request("wren", seed=seed, decisions=40_000), store)
+        return latest(store).content
+
+    assert trained("first", 4) == trained("again", 4) != trained("other", 5)
+
+
+def test_decisions_count_over_the_pilots_life():
+    first, second = (train(Request("wren", seed=1, decisions=10_000))["decisions"] for _ in range(2))
+    assert first >= 10_000 and second == 2 * first
+
+
+def test_the_file_flies_the_far_side_as_the_mirror_image_of_what_was_trained():
+    store = Store()
+    train(Request("wren", level="storm", seed=1, decisions=8000), store)
+    learner, pilot = Learner(plan(Request("wren", level="storm"), store), store), latest(store)
+    partner, sign = mirror_of(pilot.card.fields)
+    seen = np.random.default_rng(0).normal(size=(32, len(partner))).astype(np.float32)
+    seen[:, 0] = np.abs(seen[:, 0])
+    trained, flipped = pilot.run(seen), pilot.run(seen[:, partner] * sign)
+    with torch.no_grad():
+        expected = learner.algorithm.actor(torch.from_numpy(seen)).sigmoid()
+    np.testing.assert_allclose(trained["thrusters"], expected, atol=1e-5)
+    np.testing.assert_array_equal(flipped["thrusters"], trained["thrusters"][:, [0, 2, 1]])
+    np.testing.assert_array_equal(flipped["value"], trained["value"])
+
+
+@pytest.mark.parametrize("level", ["storm", "campaign"])
+def test_a_classic_pilot_gains_new_sensors_and_units_that_change_nothing_yet(level):
+    store = Store()
+    train(Request("wren", seed=1, decisions=20_000), store)
+    old = latest(store)
+    grown = Pilot(Learner(plan(Request("wren", level=level), store), store).export(0, []))
+    known = len(old.card.fields)
+    assert old.card.fields == grown.card.fields[:known] == fields_for([load_level("classic")])
+    assert "range_0" in grown.card.fields
+    seen = np.random.default_rng(0).normal(size=(32, len(grown.card.fields))).astype(np.float32)
+    for name, before in old.run(seen[:, :known]).items():
+        np.testing.assert_allclose(grown.run(seen)[name], before, atol=1e-5)
+
+
+def test_a_copy_of_ace_starts_out_flying_as_ace_does():
+    store = Store()
+    copy = Pilot(Learner(plan(Request("wren", origin="ace"), store), store).export(0, []))
+    ours, its = (evaluate(pilot, load_level("classic"), 50, 3) for pilot in (copy, store.load("ace")))
+    np.testing.assert_array_equal(ours.score, its.score)
