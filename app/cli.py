@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs only when it runs, so that help and listings are instant."""
 
+import io
 import json
 import os
 import sys
@@ -18,6 +19,8 @@ ALIGHT_HOME names the data folder, in place of the platform's own."""
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's arrays here are small, and its idle threads would spin on the core that the window or the trainer needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name may have letters that the terminal lacks.
     parser = Parser(
         prog="alight",
         description="Fly a drone, watch a learned pilot land it, and train your own. With no command, opens the menu.",

@@ -9,7 +9,7 @@ from alight.sim.constants import THRUSTERS
 from alight.sim.errors import AlightError
 from alight.sim.files import naming, parse_json
 from alight.sim.schema import option
-from alight.sim.sensors import check_fields
+from alight.sim.sensors import MIRRORS, check_fields
 
 FORMAT = 1
 METADATA_KEY = "alight"
@@ -32,6 +32,8 @@ class Card:
 
     def __post_init__(self) -> None:
         check_fields(self.fields)
+        if self.mirror and not {"pad_dx", *(MIRRORS[name].lstrip("-") for name in self.fields)} <= set(self.fields):
+            raise AlightError("with mirror, the fields must include pad_dx and the mirror image of each field.")
         if self.thrusters != THRUSTERS:
             raise AlightError(f"thrusters must be in the order {', '.join(THRUSTERS)}.")
 

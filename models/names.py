@@ -17,9 +17,14 @@ def check_name(name: str) -> str:
             f"{quoted(name)} cannot be a pilot's name. Use up to 40 letters, digits, spaces, '-' and '_', "
             "and begin with a letter or a digit."
         )
-    if tidy.casefold() == ACE:
+    if folded(tidy) == ACE:
         raise AlightError("ace ships with the game and never changes. To train a copy: --pilot NAME --from ace.")
     return tidy
+
+
+def folded(name: str) -> str:
+    """A name without its letter case. It stays a name, which with `casefold` or `lower` "İpek" would not."""
+    return "".join(letter.lower()[0] for letter in name)
 
 
 def split_generation(reference: str) -> tuple[str, int | None]:
@@ -32,4 +37,4 @@ def split_generation(reference: str) -> tuple[str, int | None]:
 def name_from(stem: str) -> str:
     """A name that is allowed, as near as can be to a file's."""
     name = re.sub(r"[^\w -]+", "-", unicodedata.normalize("NFC", stem)).strip(" -_")[:34].strip()
-    return {"": "imported", ACE: "ace-copy"}.get(name.casefold(), name)
+    return {"": "imported", ACE: "ace-copy"}.get(folded(name), name)

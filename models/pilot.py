@@ -66,7 +66,10 @@ class Pilot:
         try:
             outputs = dict(zip(names, self._session.run(names, {"observation": observations}, options), strict=True))
         except Exception as error:  # onnxruntime's errors share no narrower base.
-            raise AlightError(f"the graph does not run on the {observations.shape[1]} fields of its card.") from error
+            if options and options.terminate:
+                raise AlightError(f"the graph has not answered in {LONGEST_PROBE_S:g} s, so it cannot fly.") from error
+            wanted = f"float32 [batch, {observations.shape[1]}]: a batch of any size, with the fields of its card"
+            raise AlightError(f"the graph must run on {wanted}.") from error
         for name, values in outputs.items():
             shape = (len(observations), *OUTPUT_SHAPES[name])
             if not isinstance(values, np.ndarray) or values.shape != shape or values.dtype != np.float32:

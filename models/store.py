@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, TypeVar
 from uuid import uuid4
 
 from alight.models.locks import held, holding
-from alight.models.names import ACE, NAME, check_name, name_from, split_generation
+from alight.models.names import ACE, NAME, check_name, folded, name_from, split_generation
 from alight.models.record import FORMAT, Baseline, Generation, Record, Result, Selection
 from alight.sim import schema
-from alight.sim.errors import AlightError, unknown
-from alight.sim.files import data_folder, naming, parse_json, read_bytes, write_bytes, write_json
+from alight.sim.errors import AlightError, quoted, unknown
+from alight.sim.files import data_folder, naming, parse_json, read_bytes, real_path, typed_path, write_bytes, write_json
 
 if TYPE_CHECKING:
     from alight.models.pilot import Pilot
@@ -36,7 +36,7 @@ class Store:
         self.root = root or data_folder()
 
     def folder(self, name: str) -> Path:
-        return self.root / "pilots" / (PREFIX + check_name(name).casefold())
+        return self.root / "pilots" / (PREFIX + folded(check_name(name)))
 
     def generation_file(self, name: str, number: int) -> Path:
         return self.folder(name) / "generations" / f"{number}.onnx"
@@ -69,16 +69,18 @@ class Store:
         except AlightError as error:
             raise AlightError(f"{error} `alight import` takes any file from its generations folder.") from None
         # The folder has the last word, so that moving it is all that a renaming needs.
-        return record if record.name.casefold() == check_name(name).casefold() else replace(record, name=name)
+        return record if folded(record.name) == folded(check_name(name)) else replace(record, name=name)
 
     def load(self, reference: str) -> "Pilot":
         """The pilot for a name, NAME@GENERATION, `ace` or the path of an `.onnx` file."""
         from alight.models.pilot import Pilot
 
         if reference.strip().lower().endswith(".onnx"):
-            return Pilot.load(Path(reference.strip()).expanduser())
+            return Pilot.load(typed_path(reference))
         name, number = split_generation(reference)
-        if name.casefold() == ACE:
+        if "." in name:
+            raise AlightError(f"{quoted(name)} cannot be a pilot's name, and the name of a pilot file ends in .onnx.")
+        if folded(name) == ACE:
             ace = Pilot.load(ACE_FILE)
             if number not in (None, ace.card.generation):
                 raise AlightError(f"ace has only generation {ace.card.generation}.")
@@ -120,6 +122,8 @@ class Store:
 
     def save(self, record: Record, newest: bytes | None = None) -> Record:
         """Store a record, and the file of its latest generation if that is new. The caller holds the lock."""
+        if record.name not in self:
+            self._keep_selection()
         if newest is not None:
             write_bytes(self.generation_file(record.name, record.latest), newest)
             *earlier, latest = record.generations
@@ -155,14 +159,14 @@ class Store:
     def export(self, pilot: "Pilot", path: Path) -> None:
         if path.suffix.lower() != ".onnx":
             raise AlightError(f"{path}: the name of a pilot file must end in .onnx.")
-        if path.resolve().is_relative_to((self.root / "pilots").resolve()) or path.resolve() == ACE_FILE.resolve():
+        if real_path(path).is_relative_to(real_path(self.root / "pilots")) or real_path(path) == real_path(ACE_FILE):
             raise AlightError(f"{path}: stored generations never change. Export to another folder.")
         write_bytes(path, pilot.content)
 
     def copy(self, reference: str, name: str) -> Record:
         """A whole pilot of the player's with all its generations, or else the one generation that is referred to."""
         pilot = self.load(reference)
-        if not NAME.fullmatch(reference.strip()) or reference.strip().casefold() == ACE:
+        if not NAME.fullmatch(reference.strip()) or folded(reference.strip()) == ACE:
             return self.add(name, pilot)
         with self._claim(name), self.lock(reference), self._aside() as draft:
             record, source = replace(self.record(reference), name=check_name(name)), self.folder(reference)
@@ -242,7 +246,13 @@ class Store:
         with self.lock(name):
             if name in self:
                 raise taken
+            self._keep_selection()
             yield
+
+    def _keep_selection(self) -> None:
+        """Until the player selects one, the first by name is taken. A newcomer must not take its place."""
+        if not (self.root / "selected.json").exists() and (selected := self.selected()):
+            self.select(selected)
 
 
 def _read(cls: type[T], path: Path) -> T:

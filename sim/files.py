@@ -4,7 +4,7 @@ import json
 import os
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,19 @@ import platformdirs
 from alight.sim.errors import AlightError
 
 
+def typed_path(text: str | Path) -> Path:
+    """A path as a person typed it. Unlike `Path.expanduser`, this takes `~draft.toml` for the name that it is."""
+    return Path(os.path.expanduser(str(text).strip()))  # noqa: PTH111
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a link that leads to itself."""
+    return Path(os.path.realpath(path))
+
+
 def data_folder() -> Path:
     """Where pilots, replays, levels, scores and settings live. It may not exist yet."""
-    return Path(os.environ.get("ALIGHT_HOME") or platformdirs.user_data_dir("alight")).expanduser().absolute()
+    return typed_path(os.environ.get("ALIGHT_HOME") or platformdirs.user_data_dir("alight")).absolute()
 
 
 @contextmanager
@@ -40,10 +50,15 @@ def read_text(path: Path, limit: int) -> str:
     """The text of a file as an editor may have saved it."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # By its own ranking, the library takes some short, valid UTF-8 for cp1252.
+    match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if match is None:
         raise AlightError("not a text file. Save it as UTF-8.")
-    return "\n".join(str(match).splitlines())
+    if not str(match).strip():
+        raise AlightError("the file is empty.")
+    # Text that is pasted from a web page has no-break spaces, which nobody can see in an editor.
+    return "\n".join(str(match).replace("\N{NO-BREAK SPACE}", " ").splitlines())
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -62,7 +77,8 @@ def parse_json(text: str | bytes) -> Any:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """Replace a file whole: a crash or a full disk leaves the old content in place."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):  # A file in the folder's place. Opening the draft says so more clearly.
+        path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         with draft.open("wb") as file:

@@ -7,7 +7,7 @@ from alight.assets import ASSETS
 from alight.sim import schema
 from alight.sim.constants import FULL_TANK, HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError, unknown
-from alight.sim.files import data_folder, naming, parse_toml, read_text
+from alight.sim.files import data_folder, naming, parse_toml, read_text, real_path, typed_path
 from alight.sim.schema import Span, option
 
 FORMAT = 1
@@ -128,9 +128,9 @@ def load_level(level: "str | Path | Level") -> Level:
         return level
     typed, files = str(level).strip(), level_files()
     if typed.lower().endswith(".toml"):
-        path = Path(typed).expanduser()
-        names = {file.resolve(): name for name, file in files.items()}
-        return _read(path, names.get(path.resolve()) or _free_name(path, {*files, *RESERVED}))
+        path = typed_path(typed)
+        names = {real_path(file): name for name, file in files.items()}
+        return _read(path, names.get(real_path(path)) or _free_name(path, {*files, *RESERVED}))
     if typed.lower() not in files:
         raise unknown("level", typed, sorted(files))
     return _read(files[typed.lower()], typed.lower())

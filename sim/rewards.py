@@ -9,7 +9,7 @@ import numpy as np
 from alight.assets import ASSETS
 from alight.sim import schema
 from alight.sim.errors import unknown
-from alight.sim.files import naming, parse_toml, read_text
+from alight.sim.files import naming, parse_toml, read_text, typed_path
 from alight.sim.level import Level
 from alight.sim.route import RESTING_HEIGHT_M
 from alight.sim.score import score
@@ -117,7 +117,7 @@ def load_reward(reward: str | Path | Reward | None = None) -> dict[str, float]:
         return reward_from(reward or {})
     shipped = {path.stem: path for path in (ASSETS / "rewards").glob("*.toml")}
     typed = str(reward).strip()
-    path = shipped.get(typed.lower(), Path(typed).expanduser())
+    path = shipped.get(typed.lower(), typed_path(typed))
     if not path.suffix and not path.exists():
         raise unknown("reward", typed, [*shipped, "FILE.toml"])
     with naming(path):

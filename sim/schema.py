@@ -6,6 +6,7 @@ Levels, rewards, cards, stored records and every kind of settings are read throu
 import math
 import re
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
@@ -102,9 +103,10 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
     if isinstance(hint, type) and is_dataclass(hint):
         return read(hint, value, where)
     if hint is bool:
-        if str(value).strip().lower() not in TRUTHS:
+        word = (value if isinstance(value, str) else quoted(value)).strip().lower()
+        if word not in TRUTHS:
             raise _expected(where, "true or false", value)
-        return TRUTHS[str(value).strip().lower()]
+        return TRUTHS[word]
     return _text(value, rule, where) if hint is str else _number(value, hint, rule, where)
 
 
@@ -125,6 +127,8 @@ def _specs(cls: Any) -> dict[str, tuple[Any, Field[Any]]]:
 
 def _sequence(value: Any, parts: tuple[Any, ...], rule: Rule, where: str) -> tuple[Any, ...]:
     any_length = parts[-1] is Ellipsis
+    if isinstance(value, Mapping) and is_dataclass(parts[0]):
+        raise _expected(where, f"a list of tables (in TOML, head each with [[{where}]])", value)
     if not isinstance(value, list | tuple) or not (any_length or len(value) == len(parts)):
         raise _expected(where, "a list" if any_length else f"a list of {len(parts)} values", value)
     hints = parts[:1] * len(value) if any_length else parts
@@ -145,17 +149,17 @@ def _text(value: Any, rule: Rule, where: str) -> str:
 
 
 def _number(value: Any, hint: type, rule: Rule, where: str) -> float:
-    try:
+    number = math.nan
+    with suppress(TypeError, ValueError, OverflowError):
         number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not (math.isfinite(number) and rule.low <= number <= rule.high and (hint is float or number.is_integer())):
-        low, high = f"{rule.low:.15g}", f"{rule.high:.15g}"
+        if hint is int:
+            # A float would round a long seed. For text such as "3.0" this raises, and the float stands.
+            number = int(value) if number.is_integer() else math.nan
+    if not (math.isfinite(number) and rule.low <= number <= rule.high):
+        low, high = (str(end).removesuffix(".0") for end in (rule.low, rule.high))
         limits = f" from {low} to {high}" if rule.high < math.inf else f" of at least {low}" * (rule.low > -math.inf)
         raise _expected(where, ("a whole number" if hint is int else "a number") + limits, value)
-    if hint is int:
-        return value if isinstance(value, int) else int(number)
-    return number
+    return int(number) if hint is int else number
 
 
 def _inside(where: str, key: str) -> str:

@@ -54,8 +54,7 @@ def number(kind: type, low: float, high: float = math.inf) -> Callable[[str], An
 
     def read(text: str) -> Any:
         try:
-            exact = int(text) if kind is int and text.strip().isdecimal() and len(text) < 30 else text
-            return schema.convert(exact, kind, schema.Rule(low=low, high=high), "it")
+            return schema.convert(text, kind, schema.Rule(low=low, high=high), "it")
         except AlightError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 

@@ -1,6 +1,5 @@
 """The commands that evaluate, export and import a pilot."""
 
-from pathlib import Path
 from typing import Any
 
 from alight.app.commands.options import (
@@ -14,6 +13,7 @@ from alight.app.commands.options import (
     progress_bar,
     table,
 )
+from alight.sim.files import typed_path
 
 MOST_FLIGHTS = 1_000_000
 
@@ -28,11 +28,11 @@ def add(commands: Commands) -> None:
 
     parser = command(commands, "export", export, "write a pilot as one ONNX file")
     parser.add_argument("pilot", metavar="PILOT", help="the pilot to write")
-    parser.add_argument("file", metavar="FILE.onnx", type=Path, help="where to write it")
+    parser.add_argument("file", metavar="FILE.onnx", type=typed_path, help="where to write it")
 
     parser = command(commands, "import", bring_in, "add a pilot file to your pilots")
     parser.add_argument(
-        "file", metavar="FILE.onnx", type=Path, help="a pilot from `alight export`, or with a card of its own"
+        "file", metavar="FILE.onnx", type=typed_path, help="a pilot from `alight export`, or with a card of its own"
     )
     parser.add_argument("--pilot", "--name", dest="name", metavar="NAME", help="its name (default: from the file's)")
 

@@ -126,3 +126,32 @@ def test_a_record_that_cannot_be_read_is_named_and_never_overwritten(store, chan
     with pytest.raises(AlightError, match="already a pilot"):
         store.copy("ace", "wren")
     assert files(store) == before
+
+
+@pytest.mark.parametrize("name", ["İpek", "ß" * 40, "Ἀθηνᾶ", "Ласточка", "燕"])
+def test_a_name_in_any_alphabet_is_found_again(store, name):
+    store.copy("ace", name)
+    records, problems = store.records()
+    assert ({record.name for record in records}, problems) == ({"Wren", name}, [])
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda store: store.import_file(ACE_FILE, "auk"),
+        lambda store: store.copy("wren", "auk"),
+        lambda store: store.save(replace(store.record("wren"), name="auk"), ACE_FILE.read_bytes()),
+    ],
+)
+def test_a_new_pilot_does_not_become_the_selected_one_by_coming_first_in_the_alphabet(store, add):
+    add(store)
+    assert (store.names(), store.selected()) == (["auk", "wren"], "Wren")
+
+
+def test_a_flipped_bit_in_a_stored_generation_is_noticed(store):
+    path = store.generation_file("wren", store.record("wren").best)
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(AlightError, match="damaged"):
+        store.load("wren")

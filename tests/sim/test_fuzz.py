@@ -1,0 +1,113 @@
+"""Whatever a reader is given, it returns something that works or raises AlightError."""
+
+import copy
+import json
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
+
+from alight.models.card import Card
+from alight.sim.errors import AlightError
+from alight.sim.level import level_from, load_level
+from alight.sim.replay import Replay, load_replay
+from alight.sim.rewards import TERMS, load_reward, payments, reward_from
+from alight.sim.sensors import MIRRORS, Observer
+from alight.sim.starts import Starts
+from alight.sim.world import World
+
+STORM = load_level("storm")
+LEVEL = STORM.table() | {"cargo": {"rope": 0.6, "mass": 0.2}}
+CARD = Card(fields=("pad_dx", "vy"), frames_per_decision=4, actuator="switch", algorithm="ppo", mirror=True)
+VALUES = st.recursive(
+    st.floats(-3, 10) | st.integers(-1, 3) | st.floats() | st.integers() | st.text() | st.booleans() | st.none(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
+    max_leaves=4,
+)
+
+
+def places(value):
+    """Each container and key in a nested value."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@st.composite
+def changed(draw, table):
+    table = copy.deepcopy(table)
+    found = list(places(table))
+    container, key = found[draw(st.integers(0, len(found) - 1))]
+    if draw(st.integers(0, 5)):
+        container[key] = draw(VALUES)
+    else:
+        del container[key]
+    return table
+
+
+@st.composite
+def spliced(draw, content):
+    at = draw(st.integers(0, len(content)))
+    return content[:at] + draw(st.binary(max_size=4)) + content[at + draw(st.integers(0, 4)) :]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fuzz")
+    Replay(STORM, Starts(STORM, 0).take(3)).save(folder / "whole.replay")
+    return folder
+
+
+@given(changed(LEVEL))
+def test_a_level_that_is_accepted_can_be_flown(table):
+    try:
+        level = level_from(table, "fuzz")
+    except AlightError:
+        return
+    world = World(level, before := Starts(level, 0).take(4))
+    world.advance(np.ones((4, 3)), 8)
+    paid = payments(dict.fromkeys(TERMS, 1), level, before, world.state)
+    assert np.isfinite([*Observer(tuple(MIRRORS))(level, world.state).T, *paid.values()]).all()
+
+
+@given(spliced(STORM.path.read_bytes()))
+def test_a_damaged_level_file(folder, content):
+    (folder / "level.toml").write_bytes(content)
+    with suppress(AlightError):
+        level = load_level(folder / "level.toml")
+        assert level_from(level.table(), level.name) == level
+
+
+@given(st.text(st.characters(categories=["L"]), min_size=1, max_size=40))
+@example("AAAͰ")
+def test_a_title_in_utf_8_is_never_taken_for_another_encoding(folder, title):
+    assume(title.isprintable())
+    (folder / "level.toml").write_bytes(f'title = "{title}"'.encode())
+    assert load_level(folder / "level.toml").title == title
+
+
+@given(changed(load_reward() | {"format": 1}))
+def test_a_reward(table):
+    with suppress(AlightError):
+        assert np.isfinite([reward_from(table)[name] for name in TERMS]).all()
+
+
+@given(changed(json.loads(CARD.to_json())))
+def test_a_card(table):
+    try:
+        card = Card.from_json(json.dumps(table))
+    except AlightError:
+        return
+    assert Card.from_json(card.to_json()) == card
+
+
+@given(st.data())
+def test_a_replay(folder, data):
+    content = (folder / "whole.replay").read_bytes()
+    magic, header, frames = content.split(b"\n", 2)
+    edited = changed(json.loads(header)).map(lambda table: b"\n".join([magic, json.dumps(table).encode(), frames]))
+    (folder / "changed.replay").write_bytes(data.draw(edited | spliced(content)))
+    with suppress(AlightError):
+        assert np.array_equal(load_replay(folder / "changed.replay").states.table, Starts(STORM, 0).take(3).table)
