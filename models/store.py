@@ -55,7 +55,9 @@ class Store:
             try:
                 records.append(self.record(name))
             except (AlightError, OSError) as error:
-                problems.append(str(error))
+                well_named = NAME.fullmatch(name) and name == folded(name)
+                advice = f"{self.root / 'pilots' / PREFIX}{name}: name the folder {PREFIX}{folded(name_from(name))}."
+                problems.append(str(error) if well_named else advice)
         return records, problems
 
     def record(self, name: str) -> Record:

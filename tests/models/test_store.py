@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -155,3 +156,10 @@ def test_a_flipped_bit_in_a_stored_generation_is_noticed(store):
     path.write_bytes(content)
     with pytest.raises(AlightError, match="damaged"):
         store.load("wren")
+
+
+def test_a_folder_copied_by_hand_is_told_what_to_be_called(store):
+    copied = shutil.copytree(store.folder("wren"), store.root / "pilots" / "pilot-Wren (copy)")
+    assert store.records()[1] == [f"{copied}: name the folder pilot-wren -copy."]
+    copied.rename(copied.with_name("pilot-wren -copy"))
+    assert [record.name for record in store.records()[0]] == ["Wren", "wren -copy"]
