@@ -79,7 +79,7 @@ def networks_in(content: bytes, fields: int) -> Networks:
     actor = shapes("actor", fields)
     critics = [shapes("value", fields), shapes("q", fields + 3), shapes("q_each", fields)]
     if not actor or len(actor) < 2 or any(each is None or len(each) not in (0, len(actor)) for each in critics):
-        raise AlightError("this pilot was not exported by Alight, so it can fly but cannot be trained on.")
+        raise AlightError("this pilot was not made by Alight, so it flies but cannot be trained. Name another --pilot.")
     hidden = max(shape[0] for stack in (actor, *critics) for shape in (stack or [])[:-1])
     activation: Activation = "relu" if any(node.op_type == "Relu" for node in graph.node) else "tanh"
     return Networks(weights, activation, hidden, len(actor) - 1, actor[-1][0])

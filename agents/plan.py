@@ -132,7 +132,10 @@ def _default_name(request: Request, store: Store) -> str:
     selected = store.selected()
     if not selected or request.origin or request.imitate:
         return store.free_name()
-    if request.algorithm and (wanted := catalogue.find(request.algorithm).name) != store.record(selected).algorithm:
+    trained_by = store.record(selected).algorithm
+    if trained_by not in catalogue.ALGORITHMS:  # an imported pilot that can only fly
+        return store.free_name()
+    if request.algorithm and (wanted := catalogue.find(request.algorithm).name) != trained_by:
         return wanted
     return selected
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from alight.models import runs
 from alight.models.locks import held, holding
-from alight.models.store import Store
+from alight.models.store import Store, check_name
 from alight.sim.errors import AlightError
 from alight.sim.files import parse_json, read_bytes, write_json
 
@@ -26,9 +26,9 @@ def occupy(store: Store, pilot: str) -> Iterator[None]:
 def status(store: Store) -> dict[str, Any]:
     """`running` and `pid`, and the `pilot` that the trainer has now or had last."""
     running, pid, pilot = held(store.root / "locks" / "background.lock"), None, None
-    with suppress(AlightError, KeyError, TypeError):
+    with suppress(AlightError, KeyError, TypeError, ValueError, OverflowError):
         noted = parse_json(read_bytes(store.root / "background.json", 4096))
-        pid, pilot = int(noted["pid"]), str(noted["pilot"])
+        pid, pilot = int(noted["pid"]), check_name(str(noted["pilot"]))
     return {"running": running, "pid": pid if running else None, "pilot": pilot}
 
 

@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
+from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -82,12 +83,13 @@ class Task:
             self._renderer = None
 
 
-class AlightEnv(gymnasium.Env[Array, Array]):
+class AlightEnv(gymnasium.Env[Array, Array], EzPickle):
     """One drone. `reset(seed=s, options={"flight": k})` starts as drone k of the batched environment does."""
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # type: ignore[misc]
 
     def __init__(self, level: str | Path | Level = "classic", render_mode: str | None = None, **options: Any) -> None:
+        EzPickle.__init__(self, level, render_mode, **options)
         self.task = task = Task(level, render_mode=render_mode, **options)
         self.fields, self.render_mode = task.observe.fields, render_mode
         self.observation_space, self.action_space = task.observation_space, task.action_space
@@ -99,12 +101,15 @@ class AlightEnv(gymnasium.Env[Array, Array]):
         task = self.task
         if seed is not None or self._starts is None:
             self._starts = Starts(task.level, self.np_random_seed if seed is None else seed)
-        task.world = World(task.level, self._starts.take((options or {}).get("flight", 0) + 1)[-1])
+        flight = schema.convert((options or {}).get("flight", 0), int, schema.Rule(low=0, high=MOST_DRONES), "flight")
+        task.world = World(task.level, self._starts.take(flight + 1)[-1])
         task.show()
         return task.observe(task.level, task.world.state)[0], {}
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, Info]:
         task = self.task
+        if self._starts is None or task.world.state.outcome[0]:
+            raise gymnasium.error.ResetNeeded("Call reset before the first step, and after a flight has ended.")
         reward = float(task.decide(action, 1)[0])
         outcome = Outcome(int(task.world.state.outcome[0]))
         task.show()
@@ -118,7 +123,7 @@ class AlightEnv(gymnasium.Env[Array, Array]):
         self.task.close()
 
 
-class AlightVectorEnv(VectorEnv[Array, Array, Array]):
+class AlightVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
     """Many drones in one world. A flight that ends is replaced in the same step.
 
     `again`, if set, is asked which of the flights that have just ended should fly their start again. It is given
@@ -128,6 +133,7 @@ class AlightVectorEnv(VectorEnv[Array, Array, Array]):
     metadata: ClassVar[dict[str, Any]] = {**AlightEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # type: ignore[misc]
 
     def __init__(self, num_envs: int = 1, level: str | Path | Level = "classic", **options: Any) -> None:
+        EzPickle.__init__(self, num_envs, level, **options)
         self.num_envs = schema.convert(num_envs, int, schema.Rule(low=1, high=MOST_DRONES), "num_envs")
         self.task = task = Task(level, **options)
         self.fields, self.render_mode = task.observe.fields, task.render_mode
@@ -156,18 +162,14 @@ class AlightVectorEnv(VectorEnv[Array, Array, Array]):
         outcome = state.outcome.astype(np.int8)
         landed, over = outcome == LANDED, outcome > 0
         ended = over.nonzero()[0]
+        observations = final = task.observe(task.level, state)
         if len(ended):
             fresh = ended[~self.again(~landed[ended])] if self.again else ended
             self._begun.table[:, fresh] = self._starts.take_table(len(fresh))
             starts = State(self._begun.table[:, ended])
-            # One reading of the sensors serves the flights as they stand and those that are about to start.
-            seen = task.observe(task.level, State.join([state, starts]))
-            final = seen[:drones]
             observations = final.copy()
-            observations[ended] = seen[drones:]
+            observations[ended] = task.observe(task.level, starts)
             task.world.place(ended, starts)
-        else:
-            observations = final = task.observe(task.level, state)
         task.show()
         info = {"landed": landed, "outcome": outcome, "final_obs": final, "_final_obs": over}
         return observations, rewards, outcome >= LANDED, outcome == TIMED_OUT, info

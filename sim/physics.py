@@ -10,15 +10,13 @@ from pymunk.batch import ArbiterFields, BodyFields
 
 from alight.sim import constants as c
 from alight.sim.level import Level
-from alight.sim.state import DRONE, LOAD, PAD, Array, State
+from alight.sim.state import DRONE, LOAD, PAD, Array, State, length
 
 TILE_M = 32.0
 MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 PUSH = BodyFields.FORCE | BodyFields.TORQUE
 TOUCH = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID | ArbiterFields.NORMAL
 ANGLE, X, Y, VX, VY, SPIN = range(6)
-# A body slower than this moves less than its own thickness in a frame, so it cannot step over anything.
-SWEEP_SPEED = c.DRONE_HEIGHT_M / c.FRAME_S
 OBSTACLES = pymunk.ShapeFilter(categories=1, mask=2)
 FLIERS = pymunk.ShapeFilter(categories=2, mask=1)
 
@@ -45,19 +43,22 @@ class Physics:
         self._fixed_pads = not (level.terrain or level.pad.moves)
         self.fliers = 2 if level.cargo else 1
         self._parts = self.fliers + (not self._fixed_pads)
-        side = math.ceil(math.sqrt(drones))
-        self._tiles = np.array(np.divmod(np.arange(drones), side)) * TILE_M + TILE_M / 2  # [2, drones]
+        # A slower body cannot step over the thinnest obstacle in one frame. An edge of the rock has no thickness.
+        self._sweep_speed = (c.DRONE_HEIGHT_M + (0 if level.terrain else c.PAD_HEIGHT_M)) / c.FRAME_S
+        # In a single row, no two tiles share a slot of the spatial hash.
+        self._tiles = np.array([np.arange(drones), np.zeros(drones)]) * TILE_M + TILE_M / 2
         self._origin = self._tiles.copy()
         self._space = space = pymunk.Space()
         space.gravity = 0, -c.GRAVITY
         space.damping = c.VELOCITY_KEPT**c.FRAMES_PER_SECOND
         space.collision_slop = 0.005
         space.collision_persistence = 1
-        space.use_spatial_hash(TILE_M, 8 * drones + 100)
+        space.use_spatial_hash(TILE_M, drones + 1)
         self._fittings: list[pymunk.Shape | pymunk.Constraint] = []
         self._bodies = [body for part in zip(*map(self._furnish, self._tiles.T), strict=True) for body in part]
         space.add(*self._bodies, *self._fittings)
 
+        self._touching: set[int] = set()  # the drones that met anything in the last run
         self._read, self._touched, listed = batch.Buffer(), batch.Buffer(), batch.Buffer()
         batch.get_space_bodies(space, BodyFields.BODY_ID, listed)
         ids = np.array([body.id for body in (*self._bodies, space.static_body)], np.uintp)
@@ -111,9 +112,9 @@ class Physics:
         motion[:, drones] = placed.transpose(0, 2, 1)
         batch.set_space_bodies(self._space, MOTION, self._motion_buffer)
         # A step of no length drops the nudge with which the solver was easing a body out of its last contact.
-        for part in range(self.fliers):
-            for body in (drones + part * self._drones).tolist():
-                pymunk.Body.update_position(self._bodies[body], 0)
+        for drone in self._touching.intersection(drones.tolist()):
+            for part in range(self.fliers):
+                pymunk.Body.update_position(self._bodies[drone + part * self._drones], 0)
 
     def run(self, thrust: Array, turn: Array, wind: Array | None, pad: Array | None) -> tuple[Array, Touches]:
         """Step once for each frame of `thrust`, `turn` and `wind` ([frames, drones]) and `pad` ([4, frames, drones]).
@@ -156,7 +157,8 @@ class Physics:
         self._motion[...] = motion
         track = track[:, :, : self.fliers]
         touches = self._touches(counts)
-        if np.abs(track[VX:SPIN, :-1]).max() > SWEEP_SPEED / math.sqrt(2):
+        self._touching = set(touches.drone.tolist())
+        if np.abs(track[VX:SPIN, :-1]).max() > self._sweep_speed / math.sqrt(2):
             touches = self._sweep(track, touches)
         track[X:VX] -= self._origin[:, None, None]
         return track, touches
@@ -175,11 +177,13 @@ class Physics:
     def _sweep(self, track: Array, touches: Touches) -> Touches:
         """Add what the fastest bodies passed through between one frame and the next."""
         found = []
-        for frame, part, drone in np.argwhere((track[VX:SPIN, :-1] ** 2).sum(axis=0) > SWEEP_SPEED**2).tolist():
-            start, end = track[X:VX, frame : frame + 2, part, drone].T.tolist()
-            hit = self._space.segment_query_first(tuple(start), tuple(end), 0, FLIERS)
-            if hit:
-                found.append((frame, drone, part, isinstance(hit.shape, pymunk.Segment), hit.normal.y))
+        for frame, part, drone in np.argwhere(length(*track[VX:SPIN, :-1]) > self._sweep_speed).tolist():
+            poses = track[:VX, frame : frame + 2, part, drone].T.tolist()
+            reach = (c.PARCEL_SIZE_M if part else c.DRONE_WIDTH_M) / 2
+            for along in 0, -reach, reach:  # the middle and both ends
+                start, end = ((x + along * math.cos(angle), y + along * math.sin(angle)) for angle, x, y in poses)
+                if hit := self._space.segment_query_first(start, end, 0, FLIERS):
+                    found.append((frame, drone, part, isinstance(hit.shape, pymunk.Segment), hit.normal.y))
         if not found:
             return touches
         return Touches(*(np.concatenate(both) for both in zip(touches, zip(*found, strict=True), strict=True)))

@@ -22,9 +22,9 @@ def path_length(level: Level, state: State) -> Array:
     up = state.load_y - state.pad_y - RESTING_HEIGHT_M
     # From below, the way leads out past the pad's edge, up to its level and in. At that level the two ways agree.
     edge = level.pad.width / 2 + PAD_BERTH_M
-    out = np.maximum(edge - across, 0) * np.clip(up * (-1 / RESTING_HEIGHT_M) - 0.25, 0, 1)
-    path = np.where(up < 0, length(np.maximum(across - edge, 0), up) + np.minimum(across, edge), length(across, up))
-    path += 2 * out
+    out = np.maximum(edge - across, 0) * (up * (-1 / RESTING_HEIGHT_M) - 0.25).clip(0, 1)
+    inward = np.minimum(across, edge) * (up < 0)
+    path = length(across - inward, up) + inward + 2 * out
     if level.terrain:
         path += _detours(level).at(state)
     return path

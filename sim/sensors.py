@@ -113,7 +113,7 @@ def fields_for(levels: Iterable[Level]) -> tuple[str, ...]:
 
 
 def check_fields(fields: Sequence[str]) -> None:
-    if isinstance(fields, str) or not fields or len(set(fields)) < len(fields):
+    if isinstance(fields, str) or not len(fields) or len(set(fields)) < len(fields):
         raise AlightError("fields must be a list of field names, each given once.")
     for name in fields:
         if name not in MIRRORS:

@@ -60,8 +60,8 @@ class World:
         table[THRUSTERS], table[OWED], state.fuel[...] = _pick(firing, final), owed, _pick(fuel, final)
         state.frame[...] += last + 1
         state.outcome[...] = ending[last, self._all]
-        changes = np.abs(firing[:, 1:] - firing[:, :-1]).sum(axis=0)
-        state.switches[...] += (changes * (count[:-1] <= last)).sum(axis=0)
+        changes = (firing[:, 1:] != firing[:, :-1]) & (count[:-1] <= last)
+        state.switches[...] += changes.sum(axis=(0, 1), dtype=np.int32)
         if power is not None:
             table[POWER] = _pick(power, final)
         if wind is not None:

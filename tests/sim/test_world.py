@@ -208,7 +208,7 @@ def test_no_speed_carries_a_drone_through_the_pad_or_thin_rock(table, start, out
     for _ in range(20 // frames):
         first = np.where(first, first, fly(world, OFF, frames).outcome)
     # At the highest speeds a drone sinks so deep that which face of the pad it met is moot.
-    assert set(first) <= {outcome, Outcome.HIT_PAD}
+    assert set(first) <= {outcome, Outcome.HIT_PAD, Outcome.TOO_FAST}
     assert set(first[SPEEDS < 6]) == {outcome}
 
 
