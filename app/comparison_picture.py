@@ -8,12 +8,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from alight.app.drawing import theme
-from alight.app.drawing.theme import Colour, faded, rgb
+from alight.app.drawing.theme import Colour, faded
 from alight.assets import ASSETS
 from alight.models.comparison import HEADINGS, Axis, Comparison
 from alight.sim.state import Array
 
-COLOURS = (*theme.SERIES, rgb(0xF2622E), rgb(0x2FB457), rgb(0x5468FF), rgb(0xE03FD8))
 WIDTH, ROW = 1400, 30
 PLOT_WIDTH, PLOT_TOP, PLOT_BOTTOM = 580, 140, 520
 TABLE_TOP = 610
@@ -43,7 +42,7 @@ class Sheet:
 
 def picture(comparison: Comparison) -> bytes:
     sheet = Sheet(TABLE_TOP + ROW * (len(comparison.begun) + 2))
-    colours = {name: COLOURS[at % len(COLOURS)] for at, name in enumerate(comparison.algorithms)}
+    colours = {name: theme.SERIES[at % len(theme.SERIES)] for at, name in enumerate(comparison.algorithms)}
     sheet.text(40, 46, f"Landing rate on {comparison.level}", theme.TEXT, size=theme.TITLE)
     about = f"{comparison.seconds:g} s for each run. A line is the median over the seeds, and its band is their range."
     sheet.text(40, 88, about, theme.MUTED)

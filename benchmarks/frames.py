@@ -11,18 +11,23 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import cycle
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import psutil
 
 from alight.app.commands.window import open_window
 from alight.app.game import stand_in
-from alight.app.game.logbook import Logbook
+from alight.app.game.logbook import MOST_RECENT, Logbook
 from alight.app.scenes.fly import FlyScene
 from alight.app.scenes.watch import WatchScene
 from alight.app.widgets.ui import Event
-from alight.models.store import Store
+from alight.models.record import MOST_GENERATIONS, Generation, Result
+from alight.models.store import ACE_FILE, Store
 from alight.sim.level import campaign, load_level
+from alight.sim.replay import SUFFIX
 
 # Prints the time when the menu has been shown, then for each screen the seconds from Enter to its first picture.
 LAUNCH = """
@@ -35,34 +40,61 @@ def run(window):
     window.frame(0)
     print(time.time())
     for name in sys.argv[1].split("/"):
-        window.ui.focus, started = name, time.perf_counter()
+        under, window.ui.focus, started = window.scene, name, time.perf_counter()
         window.inbox.events.append(Event("key", "ENTER"))
         window.frame(0)
         took = time.perf_counter() - started
+        assert window.scene is not under, name
     print(took)
     window.destroy()
 
 Window.run = run
 cli.main([])
 """
-SCREENS = ("Fly", "Fly/Start", "Watch", "Watch/Start", "Train", "Hangar", "Lab", "Replays", "Settings")
+SCREENS = [
+    "Fly",
+    "Fly/Start",
+    "Watch",
+    "Watch/Start",
+    "Train",
+    "Hangar",
+    "Hangar/Time-lapse",
+    "Replays",
+    "Replays/Play",
+]
+SCREENS += ["Settings", "Lab", "Lab/Reward hacking", "Lab/Your own reward", "Lab/Teach by flying", "Lab/Compare"]
+# Pilots, the generations of each, and replays. A pilot keeps no more than MOST_GENERATIONS.
+SIZES = {"Usual": (5, MOST_GENERATIONS // 10, MOST_RECENT), "Ten times": (50, MOST_GENERATIONS, 10 * MOST_RECENT)}
+
+
+def fill(pilots, generations, replays):
+    store, levels, content = Store(), campaign(), ACE_FILE.read_bytes()
+    for number in range(pilots):
+        record = store.copy("ace", f"pilot {number}")
+        kept = [Generation(record.best + at, at, at, len(content), 0.5, 50.0) for at in range(1, generations)]
+        results = {level.name: Result(record.best, 256, 0.5, 50.0) for level in levels}
+        store.save(replace(record, generations=(*record.generations, *kept), results=results), content)
+    flights = [flight for level in levels for flight in stand_in.fly(level, 2, 0)]
+    for number, flight in zip(range(replays), cycle(flights)):
+        replace(flight, flier="", flown_at=number).save(Logbook().folder / f"{number}{SUFFIX}")
 
 
 def opening(repeats):
-    for level in campaign():
-        for flight in stand_in.fly(level, 5, 0):
-            Logbook().keep(replace(flight, flier=""))
-    print("| Screen, in a new process with a full logbook | Seconds to open, median |\n|---|---|")
-    menus = []
-    for screen in SCREENS:
-        seconds = []
-        for _ in range(repeats):
-            started = time.time()
-            shown, took = map(float, subprocess.check_output([sys.executable, "-c", LAUNCH, screen]).split())
-            menus.append(shown - started)
-            seconds.append(took)
-        print(f"| {screen} | {np.median(seconds):.3f} |")
-    print(f"| Menu, from the start of the process | {np.median(menus):.3f} |\n")
+    seconds = {screen: {size: [] for size in SIZES} for screen in ["Menu, from the start of the process", *SCREENS]}
+    menu = next(iter(seconds.values()))
+    for size, counts in SIZES.items():
+        with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
+            fill(*counts)
+            for screen in SCREENS * repeats:
+                started = time.time()
+                shown, took = map(float, subprocess.check_output([sys.executable, "-c", LAUNCH, screen]).split())
+                menu[size].append(shown - started)
+                seconds[screen][size].append(took)
+    sizes = ["{}: {} pilots of {} generations, {} replays".format(size, *counts) for size, counts in SIZES.items()]
+    print(f"| Seconds to open in a new process, median | {' | '.join(sizes)} |\n|---|---|---|")
+    for screen, taken in seconds.items():
+        print(f"| {screen} | {' | '.join(f'{np.median(each):.3f}' for each in taken.values())} |")
+    print()
 
 
 def frame_times(frames):

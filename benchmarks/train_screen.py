@@ -1,4 +1,4 @@
-"""The Train screen and the hangar, in the real window at 1280 x 720.
+"""The Train screen, in the real window at 1280 x 720.
 
     LIBGL_ALWAYS_SOFTWARE=1 xvfb-run -s "-screen 0 1280x720x24" python benchmarks/train_screen.py
 
@@ -11,23 +11,18 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import pyglet
 
-from alight.app.scenes.hangar import HangarScene
 from alight.app.scenes.train import TrainScene
 from alight.app.window import Window
 from alight.models.evaluation import evaluate
-from alight.models.record import MOST_GENERATIONS, Generation, Result
 from alight.models.store import Store
 from alight.sim.constants import FRAME_S
-from alight.sim.level import load_level, shipped_names
-
-USUAL_PILOTS = 5
+from alight.sim.level import load_level
 
 
 def play(window: Window, until: Callable[[], object]) -> list[float]:
@@ -72,45 +67,21 @@ def one_run(seconds: float) -> tuple[float, float, list[float]]:
     return np.inf, rate, work
 
 
-def hangar(pilots: int, generations: int) -> tuple[float, float]:
-    """Seconds to the first picture, and the slowest frame in the two seconds after it."""
-    store = Store()
-    for number in range(pilots):
-        record = store.copy("ace", f"pilot {number}")
-        kept = [Generation(record.best + 1 + at, at, at, 1, 0.5, 50.0) for at in range(generations - 1)]
-        results = dict.fromkeys(shipped_names(), Result(record.best, 256, 0.5, 50.0))
-        store.save(replace(record, generations=(*record.generations, *kept), results=results))
-    window = Window(1280, 720)
-    began = time.perf_counter()
-    window.push(HangarScene(window))
-    window.frame(0)
-    opened = time.perf_counter()
-    work = play(window, lambda: time.perf_counter() > opened + 2)
-    window.destroy()
-    return opened - began, max(work)
-
-
-def in_a_new_home(measure: Callable[..., tuple], *arguments: float) -> tuple:
-    with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
-        return measure(*arguments)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=8.0, help="for how long each run is watched")
     options = parser.parse_args()
     pyglet.options.audio = ("silent",)
-    if options.runs:
-        waits, rates, work = zip(*(in_a_new_home(one_run, options.seconds) for _ in range(options.runs)), strict=True)
-        print(f"Start to a 95% pilot: median {np.median(waits):.2f} s ({', '.join(f'{wait:.2f}' for wait in waits)})")
-        middle, high, worst = 1000 * np.percentile(np.concatenate(work), [50, 99, 100])
-        print(f"Swarm with the trainer running: {np.mean(rates):.1f} frames a second")
-        print(f"  work in a frame: median {middle:.1f} ms, 99th percentile {high:.1f} ms, longest {worst:.1f} ms")
-    for pilots in USUAL_PILOTS, 10 * USUAL_PILOTS:
-        opening, worst = in_a_new_home(hangar, pilots, MOST_GENERATIONS)
-        size = f"{pilots} pilots of {MOST_GENERATIONS} generations (the most that one keeps)"
-        print(f"Hangar with {size}: opens in {1000 * opening:.0f} ms, longest frame {1000 * worst:.1f} ms")
+    runs = []
+    for _ in range(options.runs):
+        with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
+            runs.append(one_run(options.seconds))
+    waits, rates, work = zip(*runs, strict=True)
+    print(f"Start to a 95% pilot: median {np.median(waits):.2f} s ({', '.join(f'{wait:.2f}' for wait in waits)})")
+    middle, high, worst = 1000 * np.percentile(np.concatenate(work), [50, 99, 100])
+    print(f"Swarm with the trainer running: {np.mean(rates):.1f} frames a second")
+    print(f"  work in a frame: median {middle:.1f} ms, 99th percentile {high:.1f} ms, longest {worst:.1f} ms")
 
 
 if __name__ == "__main__":

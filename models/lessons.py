@@ -24,11 +24,11 @@ REWARD = dict.fromkeys(TERMS, 0.0) | {
 }
 AC_EVERY_FRAME = {
     "drones": 512, "hidden": 32, "layers": 2, "gamma": 0.99, "frames_per_decision": 1, "mirror": True, "retry": 0,
-    "check_every": 256_000, "actor_rate": 2e-4, "critic_rate": 3e-3, "muon": 0, "momentum": 0.9, "entropy": 3e-4,
+    "check_every": 256_000, "actor_rate": 1e-4, "critic_rate": 1e-2, "muon": 0, "momentum": 0.9, "entropy": 0,
 }
 PPO = {
     "drones": 256, "hidden": 32, "layers": 2, "gamma": 0.98, "frames_per_decision": 4, "mirror": True, "retry": 0.9,
-    "check_every": 49_152, "steps": 16, "epochs": 2, "minibatch": 1024, "learning_rate": 3e-3, "muon": 0.02,
+    "check_every": 32_768, "steps": 16, "epochs": 2, "minibatch": 1024, "learning_rate": 3e-3, "muon": 0.02,
     "momentum": 0.9, "decay": 4_000_000, "gae_lambda": 0.9, "entropy": 0.005, "objective": "clip", "clip": 0.2,
     "kl_target": 0.02,
 }
@@ -113,7 +113,7 @@ _LESSONS = [
         "Here the broken loss looks better than the healthy one.",
         "ac",
         AC_EVERY_FRAME,
-        2_304_000,
+        1_792_000,
         Side("target = r + gamma * V(s')", parts={"target": "moving_target"}),
         Side("target = r + gamma * V(s').detach()"),
         "critic_loss",
@@ -126,10 +126,10 @@ _LESSONS = [
         "A reward counts gamma times less for each decision that it lies ahead, so a pilot looks about 1 / (1 - gamma) "
         "decisions into the future. With a decision every frame and gamma 0.90, that is a sixth of a second, and a "
         "landing 150 decisions away keeps 1.4e-7 of its worth. The tutorial's drone gave up and crashed. Here a "
-        "crash costs something, so it mostly learns to stay in the air.",
+        "crash costs something, so it stays up for a while, but it seldom lands.",
         "ac",
         AC_EVERY_FRAME,
-        2_304_000,
+        1_792_000,
         Side("gamma = 0.90", settings={"gamma": 0.9}),
         Side("gamma = 0.99"),
         "horizon",
@@ -145,7 +145,7 @@ _LESSONS = [
         "counted in its own reward.",
         "ppo",
         PPO,
-        491_520,
+        245_760,
         Side("r += 0.1 / (1 + distance)", reward={"progress": 0.0, "nearness": 0.1}),
         Side("r += 0.5 * (distance_before - distance)"),
         "return",

@@ -18,4 +18,7 @@ def measure(level: Level, starts: State, throttles: Callable[[State], Array], fr
         world.advance(throttles(before), frames)
         measured.append([each.measure(level, before, world.state) * flying for each in TERMS.values()])
         endings.table[:, flying] = world.state.table[:, flying]
+        # A wreck would go on falling, and fast bodies are dear to simulate.
+        if len(over := world.state.outcome.nonzero()[0]):
+            world.place(over, starts[over])
     return np.array(measured, float), endings

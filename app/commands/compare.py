@@ -57,13 +57,13 @@ def compare(options: Options) -> Answer:
 def _folder(chosen: Path | None) -> Path:
     """An earlier comparison in it is replaced. Any other file of the same name is not."""
     from alight.models.comparison import CSV_FILE, DATA_FILE, PICTURE_FILE, load_comparison
-    from alight.sim.files import data_folder
+    from alight.sim.files import data_folder, typed_path
 
     if chosen is None:
         parent, name = data_folder() / "comparisons", time.strftime("%Y-%m-%d-%H%M%S")
         earlier = len(list(parent.glob(f"{name}*")))
         return parent / (f"{name}-{earlier + 1}" if earlier else name)
-    folder = chosen.expanduser().absolute()
+    folder = typed_path(chosen).absolute()
     if folder.exists() and not folder.is_dir():
         raise AlightError(f"{folder} is a file, and --out takes a folder.")
     if any((folder / name).exists() for name in (DATA_FILE, CSV_FILE, PICTURE_FILE)):

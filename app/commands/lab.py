@@ -3,10 +3,11 @@
 import secrets
 import signal
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from alight.app.commands.options import Answer, Commands, Options, add_seed, command, progress_bar, table
+from alight.app.commands.options import Answer, Commands, Options, add_seed, command, number, progress_bar, table
 from alight.sim.errors import AlightError
 
 MORE = """\
@@ -29,12 +30,16 @@ def add(commands: Commands) -> None:
     )
     add_seed(parser)
     parser.add_argument(
+        "--decisions", type=number(int, 1, 1e9), metavar="N", help="for each run (default: the lesson's own number)"
+    )
+    parser.add_argument(
         "--folder", type=Path, metavar="DIR", help="keep both runs in this new or empty folder (default: discard them)"
     )
 
 
 def lab(options: Options) -> Answer:
     from alight.models import lessons
+    from alight.sim.files import typed_path
 
     if options.lesson is None:
         listed = [
@@ -42,7 +47,8 @@ def lab(options: Options) -> Answer:
         ]
         return Answer(listed, table(["Lesson", "Title", ""], (list(each.values()) for each in listed)))
     lesson = lessons.find(options.lesson)
-    folder = options.folder and options.folder.expanduser()
+    lesson = replace(lesson, decisions=options.decisions or lesson.decisions)
+    folder = options.folder and typed_path(options.folder)
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise AlightError(f"{folder}: --folder takes a new or empty folder, so that nothing is overwritten.")
 

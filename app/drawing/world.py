@@ -108,9 +108,10 @@ class WorldView:
         canvas.sprites(picture, at, width, height, tint, turn)
 
     def tag(self, canvas: Canvas, state: State, name: str, colour: Colour) -> None:
-        """A name over the drone."""
-        at = complex(self.camera.at(state.x[0], state.y[0] + 0.2))
-        canvas.caption(name, at.real, at.imag - 12, colour, width=200)
+        """A name over the drone, or under it where the instruments would be in the way."""
+        up = 1 if state.y[0] < c.HEIGHT_M - 0.5 else -1
+        at = complex(self.camera.at(state.x[0], state.y[0] + 0.2 * up))
+        canvas.caption(name, at.real, at.imag - 12 * up, colour, width=200)
 
     def wind(self, canvas: Canvas, state: State, moving: bool = True) -> None:
         """Streaks that drift with the wind and lengthen with it. Each is brightest at its head."""

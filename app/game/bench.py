@@ -8,9 +8,8 @@ from tempfile import mkdtemp
 from threading import Thread
 from typing import Any
 
-import numpy as np
-
 from alight.app.game.swarm import TimeLapse
+from alight.app.game.training import curve_of
 from alight.app.trainer import Trainer
 from alight.models.pilot import Pilot
 from alight.models.runs import RunLog, run_files
@@ -92,9 +91,7 @@ class Subject:
 
     def curve(self, figure: str) -> tuple[Array, Array]:
         """Decisions, and a figure of the log."""
-        events = self.log.checks + self.log.progress if self.log else []
-        x, y = np.reshape([(event["decisions"], event[figure]) for event in events if figure in event], (-1, 2)).T
-        return x, y
+        return curve_of(self.log, figure, "decisions")
 
 
 def _clear_away(trainer: Trainer, folder: Path) -> None:

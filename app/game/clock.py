@@ -1,4 +1,4 @@
-"""A fixed time step, whatever the rate at which pictures are drawn."""
+"""Time as the game keeps it: a fixed step, whatever the rate at which pictures are drawn, and chores that recur."""
 
 from alight.sim.constants import FRAMES_PER_SECOND
 from alight.sim.state import PAD, State
@@ -13,6 +13,20 @@ class Clock:
         # The nudge keeps rounding from holding a frame back.
         due, self.share = divmod(self.share + seconds * FRAMES_PER_SECOND + 1e-9, 1)
         return int(due)
+
+
+class Chore:
+    """Something that is too dear to do in every frame. It is due at once, and then at each interval."""
+
+    def __init__(self, every_s: float) -> None:
+        self._every_s, self._wait = every_s, 0.0
+
+    def due(self, seconds: float) -> bool:
+        """Let `seconds` pass."""
+        self._wait -= seconds
+        if due := self._wait <= 0:
+            self._wait = self._every_s
+        return due
 
 
 def blend(before: State, after: State, share: float) -> State:

@@ -12,7 +12,6 @@ from alight.models.lessons import LEVEL, SIDES, Lesson
 from alight.models.pilot import Pilot
 from alight.models.takings import takings
 from alight.sim import behaviours, rewards
-from alight.sim.errors import AlightError
 from alight.sim.files import write_bytes
 from alight.sim.level import load_level
 
@@ -48,7 +47,8 @@ class LessonExperiment:
         return fmean(log.latest["decisions"] if log else 0 for log in logs) / self.lesson.decisions
 
     def start(self) -> None:
-        store = self.bench.start(lambda folder: ["lab", self.lesson.name, f"--folder={folder}"])
+        command = ["lab", self.lesson.name, f"--decisions={self.lesson.decisions}"]
+        store = self.bench.start(lambda folder: [*command, f"--folder={folder}"])
         self.subjects, self.result = {side: Subject(side, self._level, store) for side in SIDES}, None
 
     def update(self) -> None:
@@ -80,8 +80,6 @@ class RewardExperiment:
         return behaviours.warning(self.weights, self._settings.gamma, self._settings.frames_per_decision)
 
     def save(self, path: Path) -> None:
-        if path.suffix.lower() != ".toml":
-            raise AlightError(f"{path}: the name of a reward file must end in .toml.")
         lines = [f"{name} = {weight!r}  # {rewards.TERMS[name].about}\n" for name, weight in self.weights.items()]
         write_bytes(path, "".join([f"format = {rewards.FORMAT}\n", *lines]).encode())
 

@@ -1,6 +1,6 @@
 """The hangar's state: the pilots, the one that is picked, and the measuring of its results."""
 
-from dataclasses import replace
+from typing import ClassVar
 
 from alight.app.trainer import Trainer
 from alight.models.names import ACE
@@ -15,12 +15,15 @@ FLIGHTS_PER_LEVEL = 300
 class Hangar:
     """`ace` is shown as a pilot with one generation. A pilot whose record cannot be read has none."""
 
+    # ace has no record in the store, so it is measured when it is first picked, and remembered until the game ends.
+    _results_of_ace: ClassVar[dict[str, Result]] = {}
+
     def __init__(self, store: Store) -> None:
         self.store, self.levels = store, levels_named("all")
         card = store.load(ACE).card
         only = Generation(card.generation, card.decisions)
         self._ace = Record(
-            name=ACE, algorithm=card.algorithm, best=only.number, decisions=card.decisions, generations=(only,)
+            name=ACE, algorithm=card.algorithm, best=only.number, generations=(only,), results=self._results_of_ace
         )
         self._read: dict[str, tuple[int, Record]] = {}  # by folder, with the time at which its record was written
         self.problems: dict[str, str] = {}
@@ -49,6 +52,8 @@ class Hangar:
         self._picked = name
         self.generation = self.record.best
         self._look_at_picked()
+        if not (self.is_own or self._ace.results or self.measuring):
+            self.measure()
 
     def refresh(self) -> None:
         """Read again the records that have changed, as those in training do."""
@@ -58,7 +63,8 @@ class Hangar:
         self._look_at_picked()
 
     def measure(self) -> None:
-        """Have a worker fly the picked pilot's best generation on every level."""
+        """Have a worker fly the picked pilot's best generation on every level, in place of any other's."""
+        self.close()
         self.measuring = self.record.name, Trainer()
         self.measuring[1].run(["evaluate", self.record.name, "--level=all", f"--flights={FLIGHTS_PER_LEVEL}"])
 
@@ -74,7 +80,7 @@ class Hangar:
             for level, flown in worker.result["levels"].items()
         }
         if name == ACE:
-            self._ace = replace(self._ace, results=results)
+            self._results_of_ace.update(results)
         else:
             self.store.add_results(name, results)
         self.refresh()

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from alight.app.game.clock import Chore
 from alight.sim.level import Level, load_level
 
 LOOK_EVERY_S = 0.25
@@ -9,15 +10,14 @@ LOOK_EVERY_S = 0.25
 
 class LiveLevel:
     def __init__(self, level: Level) -> None:
-        self._path, self._wait = level.path, 0.0
+        self._path, self._chore = level.path, Chore(LOOK_EVERY_S)
         self._stamp = self._look()
 
     def saved(self, seconds: float) -> Level | None:
         """The new level, once for each time that the file changes. A mistake in it is raised, also once."""
-        self._wait -= seconds
-        if self._path is None or self._wait > 0:
+        if self._path is None or not self._chore.due(seconds):
             return None
-        self._wait, stamp = LOOK_EVERY_S, self._look()
+        stamp = self._look()
         if stamp is None or stamp == self._stamp:
             return None
         self._stamp = stamp

@@ -3,15 +3,25 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
+
+from alight.app.game.clock import Chore
 from alight.app.game.course import Order
 from alight.app.trainer import Trainer
 from alight.models import runs
 from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.errors import AlightError
+from alight.sim.state import Array
 
 POLL_EVERY_S = 0.1
 KEEP_WARM_S = 30
+
+
+def curve_of(log: RunLog | None, figure: str, against: str) -> tuple[Array, Array]:
+    events = log.checks + log.progress if log else []
+    x, y = np.reshape([(event[against], event[figure]) for event in events if figure in event], (-1, 2)).T
+    return x, y
 
 
 class FollowedRun:
@@ -23,7 +33,7 @@ class FollowedRun:
         self.over, self.error = False, ""
         self.command: runs.Command = "run"  # the last that was given here
         self._earlier = set(runs.run_files(store.folder(pilot)))
-        self._until_poll = 0.0
+        self._poll = Chore(POLL_EVERY_S)
 
     @classmethod
     def in_progress(cls, store: Store, pilot: str) -> "FollowedRun":
@@ -57,10 +67,8 @@ class FollowedRun:
         self.command = command
 
     def update(self, seconds: float) -> None:
-        self._until_poll -= seconds
-        if self.over or (self._until_poll > 0 and self.log):
+        if self.over or (self.log and not self._poll.due(seconds)):
             return
-        self._until_poll = POLL_EVERY_S
         # Asked first, so that the log is then read to its very end.
         gone = self.trainer.done if self.trainer else not self.store.in_training(self.pilot)
         files = runs.run_files(self.store.folder(self.pilot))

@@ -4,6 +4,7 @@ from alight.app import background_trainer
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Stack
+from alight.app.game.clock import Chore
 from alight.app.game.news import News, gather
 from alight.app.scene import Scene
 from alight.app.window import Window
@@ -65,12 +66,10 @@ class NewsScene(Scene):
 
     def __init__(self, window: Window, news: News) -> None:
         super().__init__(window)
-        self.news, self._stopping, self._until_refresh = news, False, REFRESH_EVERY_S
+        self.news, self._stopping, self._refresh = news, False, Chore(REFRESH_EVERY_S)
 
     def update(self, seconds: float) -> None:
-        self._until_refresh -= seconds
-        if self.news.running and self._until_refresh <= 0:
-            self._until_refresh = REFRESH_EVERY_S
+        if self.news.running and self._refresh.due(seconds):
             if self._stopping:  # One that is only just starting does not hear the first time.
                 self.news.stop()
             self.news.refresh()

@@ -14,7 +14,7 @@ from alight.app.window import Window
 from alight.models.comparison import HEADINGS, Axis, Summary
 
 # The number of runs is left to the status line.
-WEIGHTS = {"Algorithm": 1.2, "Lands": 0.8, "Over the seeds": 1.7, "Time to 95%": 1.2, "Decisions to 95%": 1.35}
+WEIGHTS = {"Algorithm": 1.25, "Lands": 0.8, "Over the seeds": 1.7, "Time to 95%": 1.2, "Decisions to 95%": 1.5}
 COLUMNS = [w.Column(heading, weight, RIGHT if at else LEFT) for at, (heading, weight) in enumerate(WEIGHTS.items())]
 AXES: dict[Axis, tuple[str, str]] = {"seconds": ("time", "{:.1f} s"), "decisions": ("decisions", "{:,.0f}")}
 

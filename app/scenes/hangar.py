@@ -7,10 +7,11 @@ from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import RIGHT
 from alight.app.drawing.rect import Rect
+from alight.app.game.clock import Chore
 from alight.app.game.hangar import Hangar
 from alight.app.game.training import FollowedRun
 from alight.app.scene import Scene
-from alight.app.scenes.paths import LONGEST_PATH, ask_where_to_save, typed_path, usual_folder
+from alight.app.scenes.paths import ask_what_to_open, ask_where_to_save
 from alight.app.scenes.run import RunScene, duration
 from alight.app.scenes.swarms import TimeLapseScene
 from alight.app.scenes.train import TrainScene
@@ -22,9 +23,9 @@ from alight.models.store import Store
 from alight.sim.level import Level
 
 REFRESH_EVERY_S = 0.5
-PILOTS = [w.Column("Pilot", 1.5), w.Column("Algorithm", 1, RIGHT)]
+PILOTS = [w.Column("Pilot", 1.6), w.Column("Algorithm", 1, RIGHT)]
 RESULTS = [w.Column("Level", 2.3), w.Column("Lands", 1.2, RIGHT), w.Column("Score", 0.9, RIGHT)]
-GENERATIONS = [w.Column("Generation", 1.4), w.Column("After", 1.6, RIGHT), w.Column("Landed", 1.1, RIGHT)]
+GENERATIONS = [w.Column("Generation", 1.7), w.Column("After", 1.6, RIGHT), w.Column("Landed", 1.1, RIGHT)]
 Actions = Mapping[str, tuple[bool, Callable[[], object]]]  # by label: whether it is enabled, and what it does
 
 
@@ -33,15 +34,13 @@ class HangarScene(Scene):
         super().__init__(window)
         self.store = Store()
         self.hangar = Hangar(self.store)
-        self._until_refresh = REFRESH_EVERY_S
+        self._refresh = Chore(REFRESH_EVERY_S)
 
     def enter(self) -> None:
         self.hangar.refresh()
 
     def update(self, seconds: float) -> None:
-        self._until_refresh -= seconds
-        if self._until_refresh <= 0:
-            self._until_refresh = REFRESH_EVERY_S
+        if self._refresh.due(seconds):
             self.hangar.refresh()
         self.hangar.collect()
 
@@ -75,7 +74,7 @@ class HangarScene(Scene):
     def _pilot(self, ui: w.Ui, room: Rect) -> None:
         hangar, record, own = self.hangar, self.hangar.record, self.hangar.is_own
         free = own and not hangar.in_training
-        heading, room = room.cut_top(50, 4)
+        heading, room = room.cut_top(50, 6)
         choose, heading = heading.cut_right(130)
         name, about = heading.cut_top(30, 0)
         w.label(ui, name, record.name, theme.HEADING, bold=True)
@@ -90,8 +89,9 @@ class HangarScene(Scene):
         ui.canvas.box(Rect(actions.x, actions.y - 10, actions.width, 1), theme.RULE)
         (measure, results), (picked, generations) = (half.cut_bottom(theme.ROW) for half in room.columns(2, 16))
         hangar.level, opened = w.table(ui, results, "Results", RESULTS, hangar.levels, self._result_cells, hangar.level)
-        text = "Measuring…" if hangar.measuring else "Measure every level"
-        if w.button(ui, measure, text, enabled=not hangar.in_training, name="Measure") and not hangar.measuring:
+        measuring = hangar.measuring and hangar.measuring[0] == record.name
+        text = "Measuring…" if measuring else "Measure every level"
+        if w.button(ui, measure, text, enabled=not hangar.in_training, name="Measure") and not measuring:
             hangar.measure()
         kept = record.generations[::-1]
         at = [generation.number for generation in kept].index(hangar.generation)
@@ -127,7 +127,7 @@ class HangarScene(Scene):
 
     def _generation_cells(self, generation: Generation) -> list[str]:
         return [
-            str(generation.number) + "  ★ best" * (generation.number == self.hangar.record.best),
+            str(generation.number) + " ★ best" * (generation.number == self.hangar.record.best),
             duration(generation.seconds) if generation.seconds else "-",
             "-" if generation.landing_rate is None else f"{generation.landing_rate:.0%}",
         ]
@@ -205,8 +205,7 @@ class HangarScene(Scene):
         ask_where_to_save(self.window, title, name, lambda path: self.store.export(pilot, path))
 
     def _import(self) -> None:
-        title, offered = "Import an .onnx file (or drop one on the hangar)", str(usual_folder() / "pilot.onnx")
-        self.window.push(w.Prompt(self.window, title, offered, lambda text: self.drop(typed_path(text)), LONGEST_PATH))
+        ask_what_to_open(self.window, "Import an .onnx file (or drop one on the hangar)", "pilot.onnx", self.drop)
 
 
 def _buttons(ui: w.Ui, rect: Rect, actions: Actions) -> None:

@@ -35,7 +35,7 @@ class LabScene(Scene):
             stack.take(CARD_HEIGHT - 30).columns(3, 16), EXPERIMENTS.items(), strict=True
         ):
             self._card(ui, rect, title, about, scene)
-        w.label(ui, stack.take(20), "To see what a pilot thinks as it flies, open Watch.", theme.SMALL)
+        w.label(ui, stack.take(20), "To see what a pilot thinks as it flies, open Watch and press V.", theme.SMALL)
 
     def _card(
         self, ui: w.Ui, rect: Rect, title: str, about: str, scene: Callable[[Window], Scene], line: str = ""

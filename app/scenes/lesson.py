@@ -4,13 +4,13 @@ import numpy as np
 
 from alight.app import widgets as w
 from alight.app.drawing import theme
-from alight.app.drawing.canvas import CENTRE, RIGHT
+from alight.app.drawing.canvas import CENTRE
 from alight.app.drawing.rect import Rect
 from alight.app.game.experiments import LessonExperiment
 from alight.app.scene import Scene
 from alight.app.scenes.lab_parts import Stage, bars, term_bars
 from alight.app.window import Window
-from alight.models.lessons import SIDES, Lesson, horizon
+from alight.models.lessons import CREDIT, SIDES, Lesson, horizon
 
 COLOURS = {"broken": theme.BAD, "fixed": theme.GOOD}
 WORDS = 15
@@ -38,20 +38,20 @@ class LessonScene(Scene):
         w.paragraph(ui, words, lesson.explanation, WORDS, theme.TEXT)
         footer, room = room.cut_bottom(64)
         self._footer(ui, footer)
-        charts, stages = room.cut_bottom(0.39 * room.height)
+        charts, stages = room.cut_right(0.28 * room.width)
         for side, rect in zip(SIDES, stages.columns(2), strict=True):
             self._side(ui, rect, side)
-        rates, returns, symptom = w.panel(ui, charts).inset(0, -6).columns(3, 24)
+        rates, returns, symptom = w.panel(ui, charts).inset(0, -6).rows(3, 8)
         w.chart(ui, rates, "Landing rate", self._curves("landing_rate"), 0, 1, "{:.0%}", *self._axis)
         w.chart(ui, returns, "Return in training", self._curves("return"), None, None, "{:.3g}", *self._axis)
         {"critic_loss": self._losses, "horizon": self._horizons, "return": self._terms}[lesson.symptom](ui, symptom)
 
     def _side(self, ui: w.Ui, rect: Rect, side: str) -> None:
-        heading, stage = rect.cut_top(34, 0)
+        heading, stage = rect.cut_top(56, 0)
         ui.canvas.box(heading, theme.CARD)
-        name, line = heading.inset(14, 0).cut_left(64)
+        name, line = heading.inset(14, 5).rows(2, 0)
         w.label(ui, name, side.capitalize(), colour=COLOURS[side], bold=True)
-        w.label(ui, line, self.lesson.side(side).line, colour=COLOURS[side], align=RIGHT)
+        w.label(ui, line, self.lesson.side(side).line, WORDS)
         waiting = "Warming up…" if self.experiment.bench.running else ""
         self._stages[side].draw(ui, stage, waiting, "Its last weights" if self.experiment.result else "In training")
 
@@ -65,7 +65,7 @@ class LessonScene(Scene):
                 experiment.bench.stop()
             return
         budget = f"Both runs use {self.lesson.algorithm}, the same seed and {self.lesson.decisions:,} decisions."
-        text = f"{result['finding']} Seed {result['seed']}." if result else budget
+        text = f"{result['finding']} Seed {result['seed']}." if result else f"{budget}\n{CREDIT}"
         height = min(rect.height, w.paragraph_height(ui, words.width - 8, text, WORDS))
         w.paragraph(ui, words.centred(words.width - 8, height), text, WORDS, theme.ACCENT if result else theme.MUTED)
         if w.button(ui, action, "Another seed" if result else "Train both", primary=True, name="run"):

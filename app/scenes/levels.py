@@ -37,7 +37,7 @@ class LevelsScene(Scene):
     """A list on the left. On the right a picture of the level, and what a subclass has to add."""
 
     title = ""
-    columns: tuple[w.Column, ...] = (w.Column(),)
+    columns: tuple[w.Column, ...]
     row = -1  # until the list is first drawn
 
     def enter(self) -> None:
@@ -54,7 +54,7 @@ class LevelsScene(Scene):
         raise NotImplementedError
 
     def cells(self, choice: Choice) -> list[str]:
-        return [choice.title]
+        raise NotImplementedError
 
     def details(self, ui: w.Ui, first: Rect, second: Rect, choice: Choice) -> None:
         raise NotImplementedError
@@ -123,10 +123,12 @@ class FlyLevelsScene(LevelsScene):
 
 class WatchLevelsScene(LevelsScene):
     title = "Watch"
+    columns = (w.Column(), w.Column("", 0.7, RIGHT))
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._pilots = [ACE, *(record.name for record in Store().records()[0])]
+        self._results = {record.name: record.results for record in Store().records()[0]}
+        self._pilots = [ACE, *self._results]
         self._pilot = self._pilots.index(selected) if (selected := Store().selected()) in self._pilots else 0
 
     def suggests(self, choice: Choice) -> bool:
@@ -134,6 +136,12 @@ class WatchLevelsScene(LevelsScene):
 
     def about(self) -> str:
         return "Choose a level and a pilot"
+
+    def cells(self, choice: Choice) -> list[str]:
+        if (name := self._pilots[self._pilot]) == ACE:
+            return [choice.title, ""]
+        result = self._results[name].get(choice.level.name)
+        return [choice.title, f"lands {result.landing_rate:.0%}" if result else "untried"]
 
     def details(self, ui: w.Ui, first: Rect, second: Rect, choice: Choice) -> None:
         self._pilot = w.chooser(ui, first, "Pilot", self._pilots, self._pilot)

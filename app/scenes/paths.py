@@ -7,7 +7,8 @@ import platformdirs
 
 from alight.app import widgets as w
 from alight.app.window import Window
-from alight.sim.errors import AlightError, quoted
+from alight.sim.errors import AlightError
+from alight.sim.files import typed_path
 
 LONGEST_PATH = 1000
 
@@ -17,26 +18,27 @@ def usual_folder() -> Path:
     return documents if documents.is_dir() else Path.home()
 
 
-def typed_path(text: str) -> Path:
+def _path(text: str) -> Path:
     """File managers copy a path with quotes round it. One that is not absolute starts from the usual folder."""
     if not (bare := text.strip().strip("\"'")):
         raise AlightError("type the path of a file.")
-    try:
-        return usual_folder() / Path(bare).expanduser()
-    except RuntimeError:
-        raise AlightError(f"{quoted(bare)} begins with the home folder of an unknown user.") from None
+    return usual_folder() / typed_path(bare)
 
 
-def ask_where_to_save(window: Window, title: str, name: str, write: Callable[[Path], object]) -> None:
-    """Offers `name` in the usual folder, and asks before it replaces a file."""
-    suffix = Path(name).suffix
+def ask_what_to_open(window: Window, title: str, offered: str | Path, read: Callable[[Path], object]) -> None:
+    window.push(w.Prompt(window, title, str(usual_folder() / offered), lambda text: read(_path(text)), LONGEST_PATH))
+
+
+def ask_where_to_save(window: Window, title: str, offered: str | Path, write: Callable[[Path], object]) -> None:
+    """Asks before it replaces a file."""
+    name, suffix = Path(offered).name, Path(offered).suffix
 
     def save(path: Path) -> None:
         write(path)
         window.toast(f"Saved {path}")
 
     def accept(text: str) -> None:
-        path = typed_path(text)
+        path = _path(text)
         if path.is_dir():
             path /= name
         elif path.suffix.lower() != suffix:
@@ -46,4 +48,4 @@ def ask_where_to_save(window: Window, title: str, name: str, write: Callable[[Pa
         else:
             save(path)
 
-    window.push(w.Prompt(window, title, str(usual_folder() / name), accept, LONGEST_PATH))
+    window.push(w.Prompt(window, title, str(usual_folder() / offered), accept, LONGEST_PATH))

@@ -9,20 +9,20 @@ from alight.app.drawing.rect import Rect
 from alight.app.game.experiments import RewardExperiment
 from alight.app.scene import Scene
 from alight.app.scenes.lab_parts import Stage, bars, offer_to_keep, term_bars
+from alight.app.scenes.paths import ask_what_to_open, ask_where_to_save
 from alight.app.window import Window
 from alight.sim.behaviours import LANDING
 from alight.sim.files import data_folder
 from alight.sim.rewards import TERMS, load_reward
 
 SLIDER_STEPS = 100
-LONGEST_PATH = 1000
 
 
 class RewardScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.experiment = RewardExperiment()
-        self._stage, self._file = Stage(self.experiment.subject), data_folder() / "reward.toml"
+        self._stage, self._file = Stage(self.experiment.subject), data_folder().absolute() / "reward.toml"
 
     def update(self, seconds: float) -> None:
         self.experiment.update()
@@ -41,7 +41,7 @@ class RewardScene(Scene):
         check, right = right.cut_top(176)
         self._check(ui, w.panel(ui, check))
         results, stage = right.cut_bottom(156)
-        waiting = "Warming up…" if self.experiment.bench.running else "Set the terms, then train."
+        waiting = "Warming up…" if self.experiment.bench.running else "Set the terms, then train. The pilot flies here."
         self._stage.draw(ui, stage, waiting, "Its last weights" if self.experiment.verdict else "In training")
         self._results(ui, w.panel(ui, results))
 
@@ -60,9 +60,9 @@ class RewardScene(Scene):
         if w.button(ui, reset, "Reset"):
             experiment.weights = load_reward()
         if w.button(ui, load, "Open…"):
-            self.window.push(w.Prompt(self.window, "Open a reward file", str(self._file), self._open, LONGEST_PATH))
+            ask_what_to_open(self.window, "Open a reward file", self._file, self.drop)
         if w.button(ui, save, "Save…"):
-            self.window.push(w.Prompt(self.window, "Save the reward as", str(self._file), self._save, LONGEST_PATH))
+            ask_where_to_save(self.window, "Save the reward as", self._file, self._save)
         running = experiment.bench.running
         if w.button(ui, train, "Stop" if running else "Train", primary=not running, name="run") or ui.pressed("T"):
             (experiment.bench.stop if running else experiment.start)()
@@ -93,18 +93,6 @@ class RewardScene(Scene):
         if w.button(ui, keep, "Keep pilot…", enabled=bool(verdict)) and verdict:
             offer_to_keep(self.window, verdict.pilot, "experiment")
 
-    def _open(self, typed: str) -> None:
-        self.drop(Path(typed.strip()).expanduser())
-
-    def _save(self, typed: str) -> None:
-        file = Path(typed.strip()).expanduser()
-
-        def write() -> None:
-            self.experiment.save(file)
-            self._file = file
-            self.window.toast(f"Saved. To train on it: alight train --reward {file}")
-
-        if file.exists():
-            self.window.confirm("Replace this file?", str(file), "Replace", write)
-        else:
-            write()
+    def _save(self, file: Path) -> None:
+        self.experiment.save(file)
+        self._file = file

@@ -86,7 +86,7 @@ class RunScene(Scene):
             "Time spent": duration(latest["seconds"]),
             "Flights flown": f"{latest['flights']:,}",
             "Generation": str(log.checks[-1]["generation"]) if log and log.checks else "-",
-            "Best so far": str(log.checks[-1]["best"]) if log and log.checks else "-",
+            "Best one": str(log.checks[-1]["best"]) if log and log.checks else "-",
         }
         if run.error:  # It needs the room.
             w.paragraph(ui, rect, run.outcome, colour=theme.BAD)

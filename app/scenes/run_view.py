@@ -9,14 +9,15 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE, RIGHT
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.world import WorldView
-from alight.app.game.clock import Clock, blend
+from alight.app.game.clock import Chore, Clock, blend
 from alight.app.game.swarm import STORY_SEED, TimeLapse, story_of
+from alight.app.game.training import POLL_EVERY_S, curve_of
 from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.level import Level
 from alight.sim.starts import Starts
 
-POLL_EVERY_S = 0.1
+SHADE = theme.faded(theme.NIGHT, 0.6)  # under words that drones may fly behind
 # The title, colour, limits and number format of each figure's chart.
 CHARTS = {
     "landing_rate": ("Landing rate", theme.GOOD, 0, 1, "{:.0%}"),
@@ -45,12 +46,17 @@ class SwarmView:
         lapse, swarm = self.lapse, self.lapse.swarm
         if swarm is None:
             self._view.draw(ui.canvas, rect, self._waiting)
-            words = rect.inset(30).cut_bottom(0.3 * rect.height)[0]
-            w.paragraph(ui, words, lapse.problem or note, colour=theme.TEXT, align=CENTRE)
+            if text := lapse.problem or note:
+                height = min(rect.height, w.paragraph_height(ui, rect.width - 28, text) + 20)
+                strip = rect.cut_bottom(height)[0]
+                ui.canvas.box(strip, SHADE)
+                w.paragraph(ui, strip.inset(14, 10), text, colour=theme.TEXT, align=CENTRE)
         else:
             self._view.level = swarm.level
             self._view.draw(ui.canvas, rect, blend(swarm.before, swarm.state, self._clock.share))
-            upper, lower = rect.inset(14, 10).cut_top(44)[0].rows(2, 0)
+            strip = rect.cut_top(52)[0]
+            ui.canvas.box(strip, SHADE)
+            upper, lower = strip.inset(14, 5).rows(2, 0)
             w.label(ui, upper, f"Generation {swarm.pilot.card.generation}", bold=True)
             w.label(ui, upper, f"{swarm.landed} of {len(swarm.state)} landed", colour=theme.GOOD, align=RIGHT)
             w.label(ui, lower, note, theme.SMALL, theme.MUTED)
@@ -61,19 +67,15 @@ class SwarmView:
 class RunView:
     """Follows a run's log. Until there is one, leave `log` as None: the view shows the empty level and `waiting`."""
 
-    def __init__(self, store: Store, log: RunLog | None, levels: Sequence[Level], pilot: str = "") -> None:
-        """`pilot` is needed only if it may have been renamed or copied since the run."""
-        self.log, self._pilot = log, pilot
-        self.waiting = "Warming up…"
-        self.lapse = TimeLapse(lambda number: store.load(f"{self._pilot}@{number}"), levels)
+    def __init__(self, store: Store, log: RunLog | None, levels: Sequence[Level], pilot: str) -> None:
+        self.log, self.waiting = log, "Warming up…"
+        self.lapse = TimeLapse(lambda number: store.load(f"{pilot}@{number}"), levels)
         self._swarm = SwarmView(self.lapse)
         self._curves: dict[str, w.Curve] = {}
-        self._events, self._until_poll = 0, 0.0
+        self._events, self._poll = 0, Chore(POLL_EVERY_S)
 
     def update(self, seconds: float) -> None:
-        self._until_poll -= seconds
-        if self.log and self._until_poll <= 0:
-            self._until_poll = POLL_EVERY_S
+        if self.log and self._poll.due(seconds):
             self.log.poll()
             self._follow(self.log)
         self._swarm.update(seconds)
@@ -84,13 +86,10 @@ class RunView:
         note = self.waiting if not self.lapse.swarm else final if self.lapse.caught_up else "Time-lapse"
         self._swarm.draw(ui, rect, note)
 
-    def draw_curves(self, ui: w.Ui, rect: Rect, names: Sequence[str] = tuple(CHARTS), columns: int = 2) -> None:
-        """A grid with a chart for each figure of the log that is named. It draws no panel of its own."""
-        cells = [cell for row in rect.rows(-(-len(names) // columns), 16) for cell in row.columns(columns, 20)]
+    def draw_curves(self, ui: w.Ui, rect: Rect) -> None:
+        cells = [cell for row in rect.rows(len(CHARTS) // 2, 16) for cell in row.columns(2, 20)]
         span = 0, max(1.0, float(np.ceil(self.log.latest["seconds"] if self.log else 0)))
-        for cell, name in zip(cells, names, strict=False):
-            plain = name.replace("_", " ").capitalize(), theme.BLUE, None, None, "{:.3g}"
-            title, colour, low, high, shown = CHARTS.get(name, plain)
+        for cell, (name, (title, colour, low, high, shown)) in zip(cells, CHARTS.items(), strict=True):
             curve = self.curve(name)._replace(colour=colour)
             plot = w.chart(ui, cell, title, [curve], low, high, shown, "{:.0f} s", span)
             if not len(curve.x) and self.log and self.log.progress and len(self.log.checks) > 1:
@@ -99,15 +98,12 @@ class RunView:
     def curve(self, name: str) -> w.Curve:
         """One figure of the log against seconds."""
         if name not in self._curves:
-            events = (self.log.checks + self.log.progress) if self.log else []
-            points = [(event["seconds"], event[name]) for event in events if name in event]
-            self._curves[name] = w.Curve(*np.array(points, float).reshape(-1, 2).T)
+            self._curves[name] = w.Curve(*curve_of(self.log, name, "seconds"))
         return self._curves[name]
 
     def _follow(self, log: RunLog) -> None:
         if len(log.checks) + len(log.progress) != self._events:
             self._events, self._curves = len(log.checks) + len(log.progress), {}
         if log.checks:
-            self._pilot = self._pilot or log.start["pilot"]
             self.lapse.story = story_of((check["generation"], check["landing_rate"]) for check in log.checks)
             self.lapse.final = log.checks[-1]["best" if log.end else "generation"]

@@ -30,7 +30,9 @@ class TimeLapseScene(Scene):
         lapse = self.lapse
         keys, room = w.page(ui, "Time-lapse", f"How {self.record.name} learned to fly").cut_bottom(32)
         seconds = 0.0 if lapse.generation is None else self.record.generation(lapse.generation).seconds
-        note = "The best" if lapse.caught_up else f"After {duration(seconds)} of training"
+        note = (
+            "The best" if lapse.caught_up else f"After {duration(seconds)} of training" if seconds else "At the start"
+        )
         self._view.draw(ui, room.centred(min(room.width, 1.5 * room.height), room.height), note)
         actions = {"ENTER": lapse.next, "R": lapse.replay, "END": lapse.skip}
         if key := w.hints(ui, keys, [("ENTER", "Next"), ("R", "From the start"), ("END", "Skip to the best")]):

@@ -5,6 +5,7 @@ from typing import Any
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect, Stack
+from alight.app.game.clock import Chore
 from alight.app.game.course import LIMITS, Course, Order
 from alight.app.game.swarm import TimeLapse
 from alight.app.game.training import FollowedRun
@@ -32,7 +33,7 @@ class TrainScene(Scene):
         self.course = Course(self.training.store, pilot, level)
         self.advanced = self._elsewhere = False
         self._previewed: object = None
-        self._until_look = 0.0
+        self._look = Chore(LOOK_EVERY_S)
         self._refresh()
 
     def enter(self) -> None:
@@ -49,9 +50,7 @@ class TrainScene(Scene):
     def update(self, seconds: float) -> None:
         self.training.keep_warm()
         self._preview.update(seconds)
-        self._until_look -= seconds
-        if self._until_look <= 0:
-            self._until_look = LOOK_EVERY_S
+        if self._look.due(seconds):
             self._elsewhere = bool(self.course.record) and self.training.store.in_training(self.course.pilot)
 
     def draw(self, ui: w.Ui) -> None:
@@ -75,7 +74,7 @@ class TrainScene(Scene):
         course = self.course
         if (pilot := _choose(ui, stack, "Pilot", course.pilots, course.pilot)) != course.pilot:
             course.choose_pilot(pilot)
-            self._until_look = 0
+            self._look = Chore(LOOK_EVERY_S)
         if not course.record:
             course.name = w.entry(ui, stack.take(theme.ROW), "Name", course.name)
         titles, at = [ground.title for ground in course.grounds], course.grounds.index(course.ground)

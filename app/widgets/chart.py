@@ -62,6 +62,7 @@ def chart(
     if x_shown and len(every):
         canvas.text(x_shown.format(first), plot.x, axis.centre[1], 12, theme.FAINT)
         canvas.text(x_shown.format(last), plot.right, axis.centre[1], 12, theme.FAINT, RIGHT)
+    badges: dict[int, complex] = {}
     for number, (line, colour) in enumerate(zip(lines, colours, strict=True), 1):
         if not len(line):
             continue
@@ -72,8 +73,18 @@ def chart(
             canvas.dots(points[-1:], 3, colour)
             label(ui, heading, shown.format(line[-1].imag), theme.SMALL, colour, RIGHT, bold=True)
         else:
-            _badge(ui, points[-1].real, points[-1].imag, number, colour)
+            badges[number] = _clear_place(points, list(badges.values()))
+    for number, at in badges.items():
+        _badge(ui, at.real, at.imag, number, colours[number - 1])
     return plot
+
+
+def _clear_place(points: Array, taken: list[complex]) -> complex:
+    """The last place along a line where a badge hides no other, or else its end."""
+    across = np.arange(points[-1].real, points[0].real, -3)
+    places = across + 1j * np.interp(across, points.real, points.imag)
+    clear = places[(np.abs(np.subtract.outer(places, taken)) > 16).all(axis=1)]
+    return complex(clear[0] if len(clear) else points[-1])
 
 
 def _legend(ui: Ui, plot: Rect, curves: Sequence[Curve], colours: Sequence[Colour]) -> Rect:
@@ -85,7 +96,7 @@ def _legend(ui: Ui, plot: Rect, curves: Sequence[Curve], colours: Sequence[Colou
         _badge(ui, x + 8, y, number, colour)
         ui.canvas.text(curve.name, x + 20, y, theme.SMALL, colour, width=plot.width - 20)
         x += width
-    return plot.cut_top(y + 18 - plot.y, 0)[1]
+    return plot.cut_top(y + 22 - plot.y, 0)[1]
 
 
 def _badge(ui: Ui, x: float, y: float, number: int, colour: Colour) -> None:

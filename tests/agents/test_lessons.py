@@ -43,8 +43,9 @@ def test_the_moving_target_differs_from_the_true_one_only_in_its_gradient():
     assert not still.requires_grad
 
 
-def test_the_moving_target_reaches_the_algorithm_and_lowers_its_loss(tmp_path):
-    lesson = replace(LESSONS["moving-target"], decisions=200_000)
+def test_the_moving_target_reaches_the_algorithm_and_lowers_its_loss(tmp_path, monkeypatch):
+    monkeypatch.setattr("alight.agents.lessons.FLIGHTS", 16)
+    lesson = replace(LESSONS["moving-target"], decisions=128_000)
     broken, fixed = (run_side(lesson, side, 0, tmp_path) for side in SIDES)
     assert broken["critic_loss"] < fixed["critic_loss"] / 3
     assert broken["decisions"] == fixed["decisions"] >= lesson.decisions

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from alight.app.game import hangar
 from alight.models import runs
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store
@@ -39,14 +40,14 @@ def test_it_shows_results_and_lets_an_earlier_generation_fly_and_become_the_best
     assert game.scene.pilot.name == "wren@1"
     game.press("Escape")
     game.click("Time-lapse")
-    game.sees("After 0.0 s of training")
+    assert game.scene.lapse.generation == 0
     game.press("Return")
     assert game.scene.lapse.generation == 1
     game.press("Escape")
     game.click("Go back")
     game.click("Go back")
     assert (store.record("wren").best, store.record("wren").restart_from) == (1, 1)
-    game.sees("1  ★ best")
+    game.sees("1 ★ best")
 
 
 def test_rename_copy_select_and_delete(game, store):
@@ -112,10 +113,14 @@ def test_an_earlier_run_shows_its_curves_and_how_it_ended(game, store):
         game.sees(text)
 
 
-def test_measuring_stores_a_result_for_every_level(game, store):
+def test_measuring_stores_a_result_for_every_level_and_ace_needs_no_asking(game, store, monkeypatch):
+    monkeypatch.setattr(hangar, "FLIGHTS_PER_LEVEL", 40)
+    game.scene.hangar.pilots[-1].results.clear()
     store.copy("ace", "wren 2")
     game.sees("wren 2")
-    game.press("Down")
+    game.press("End")
+    assert "Measuring…" in game.text
+    game.press("Up")
     game.click("Measure")
     game.until(lambda: not game.scene.hangar.measuring)
     results = store.record("wren 2").results

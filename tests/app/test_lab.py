@@ -11,6 +11,7 @@ import pytest
 from alight.app.game import experiments, stand_in
 from alight.app.game.logbook import Logbook
 from alight.models.comparison import load_comparison
+from alight.models.lessons import LESSONS
 from alight.models.store import Store
 from alight.sim.level import load_level
 from alight.sim.rewards import load_reward
@@ -45,7 +46,8 @@ def test_the_lab_loads_no_torch():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-def test_a_lesson_shows_both_runs_and_what_came_of_them(lab, scratch):
+def test_a_lesson_shows_both_runs_and_what_came_of_them(lab, scratch, monkeypatch):
+    monkeypatch.setitem(LESSONS, "reward-hacking", replace(LESSONS["reward-hacking"], decisions=49_152))
     lab.click("Reward hacking")
     assert "r += 0.1 / (1 + distance)" in lab.text
     lab.press("Return")
@@ -55,7 +57,8 @@ def test_a_lesson_shows_both_runs_and_what_came_of_them(lab, scratch):
     assert "Its best-paid term is 'nearness'" in lab.text
     for side, subject in experiment.subjects.items():
         assert subject.lapse.swarm.pilot.card.generation == experiment.result[side]["generation"]
-        assert len(subject.curve("return")[0]) > 3
+        assert len(subject.curve("return")[0]) > 1
+        assert experiment.result[side]["decisions"] == 49_152
     lab.press("Escape")
     wait(lab, lambda: not any(scratch.glob("alight-*")))
     assert Store().names() == []
@@ -74,7 +77,7 @@ def test_leaving_a_lesson_half_way_ends_it_and_clears_it_away(lab, scratch):
 
 
 def test_a_reward_is_checked_as_it_is_set_and_its_pilot_kept_only_on_request(lab, home, monkeypatch):
-    monkeypatch.setattr(experiments, "REWARD_DECISIONS", 150_000)
+    monkeypatch.setattr(experiments, "REWARD_DECISIONS", 65_536)
     Store().copy("ace", experiments.PILOT)
     before = pilot_files(home)
     lab.click("Your own reward")

@@ -9,6 +9,8 @@ import pytest
 from alight.app.game import stand_in
 from alight.app.game.logbook import Logbook
 from alight.app.scenes.menu import SCREENS
+from alight.models.record import Generation
+from alight.models.store import ACE_FILE, Store
 from alight.sim.level import load_level
 
 EVENTS = int(os.environ.get("MONKEY_EVENTS", 60))
@@ -22,6 +24,8 @@ def test_nothing_that_a_monkey_does_ends_the_game(launch, screen, tmp_path, monk
     monkeypatch.setenv("HOME", str(tmp_path))
     for flight in stand_in.fly(load_level("narrow"), 3, 0):
         Logbook().keep(replace(flight, flier=""))
+    record = Store().copy("ace", "wren")
+    Store().save(replace(record, generations=(*record.generations, Generation(record.best + 1))), ACE_FILE.read_bytes())
     game, chance = launch(), random.Random(f"{screen} {os.environ.get('MONKEY_SEED', 0)}")
     window = game.window
     # Going full screen makes a new X window, which the monkey could not find.
