@@ -1,6 +1,7 @@
 """The data folder, and reading and writing that lose nothing."""
 
 import json
+import math
 import os
 import tomllib
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ def read_text(path: Path, limit: int) -> str:
     """The text of a file as an editor may have saved it."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    matches = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # By its own ranking, the library takes some short, valid UTF-8 for cp1252.
     match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if match is None:

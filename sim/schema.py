@@ -145,7 +145,7 @@ def _text(value: Any, rule: Rule, where: str) -> str:
     longest = LONGEST_TEXT if rule.high == math.inf else int(rule.high)
     if len(value) > longest:
         raise _expected(where, f"at most {longest} characters", value)
-    return "".join(letter for letter in " ".join(value.split()) if letter.isprintable())
+    return " ".join("".join(letter for letter in value if letter.isprintable() or letter.isspace()).split())
 
 
 def _number(value: Any, hint: type, rule: Rule, where: str) -> float:

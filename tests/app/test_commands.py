@@ -107,6 +107,13 @@ def test_the_listings_and_the_idle_trainer_answer_without_writing(alight, answer
     assert not home.exists()
 
 
+@pytest.mark.parametrize("text", ["{", '{"pid": "x"}', '{"pid": 1e999}', '{"pid": 1, "pilot": "../x"}'])
+def test_a_damaged_note_from_the_background_trainer_is_passed_over(answer, home, text):
+    home.mkdir()
+    (home / "background.json").write_text(text)
+    assert answer("trainer status").items() >= {"running": False, "pilot": None}.items()
+
+
 @pytest.mark.parametrize(("listing", "path"), [("levels", "levels/bad.toml"), ("pilots", "pilots/pilot-x/pilot.json")])
 def test_a_listing_names_a_damaged_file_and_lists_the_rest(alight, home, listing, path):
     whole = alight(f"{listing} --json")

@@ -1,3 +1,5 @@
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -158,3 +160,23 @@ def test_a_bad_action_is_refused(action):
     env.reset(seed=0)
     with pytest.raises(AlightError, match="three numbers"):
         env.step(action)
+
+
+@pytest.mark.parametrize("number", [-1, 1.5])
+def test_a_bad_flight_number_is_refused(number):
+    with pytest.raises(AlightError, match="flight must be a whole number"):
+        gymnasium.make(ID).reset(seed=0, options={"flight": number})
+
+
+def test_there_is_no_step_before_a_flight_or_after_its_end():
+    env = gymnasium.make(ID).unwrapped
+    for _ in "before", "after":
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step([0, 0, 0])
+        flight(env, np.zeros((100, 3)), seed=0)
+
+
+def test_a_pickled_environment_keeps_its_options():
+    env = gymnasium.make(ID, level="storm", fields=["wind", "x"]).unwrapped
+    start = env.reset(seed=1)[0]
+    assert np.array_equal(pickle.loads(pickle.dumps(env)).reset(seed=1)[0], start)

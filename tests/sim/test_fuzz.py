@@ -82,6 +82,7 @@ def test_a_damaged_level_file(folder, content):
 
 @given(st.text(st.characters(categories=["L"]), min_size=1, max_size=40))
 @example("AAAͰ")
+@example("AขA𓂀A")
 def test_a_title_in_utf_8_is_never_taken_for_another_encoding(folder, title):
     assume(title.isprintable())
     (folder / "level.toml").write_bytes(f'title = "{title}"'.encode())
@@ -95,6 +96,7 @@ def test_a_reward(table):
 
 
 @given(changed(json.loads(CARD.to_json())))
+@example(json.loads(CARD.to_json()) | {"algorithm": "0\r\x1b"})
 def test_a_card(table):
     try:
         card = Card.from_json(json.dumps(table))

@@ -199,6 +199,7 @@ WALL = {"points": [[4, 1], [4, 5], [4.001, 5]]}
         ({}, {"x": 4, "y": 2 - GAPS, "vy": SPEEDS + 1}, Outcome.HIT_PAD),
         ({"cargo": {}}, {"x": 4, "y": 2.6 + GAPS, "vy": -SPEEDS}, Outcome.TOO_FAST),
         ({"terrain": [WIRE]}, {"x": 4, "y": 2 + GAPS, "vy": -SPEEDS, "pad_x": 7}, Outcome.HIT_TERRAIN),
+        ({"terrain": [WIRE]}, {"x": 5.1, "y": 2 + GAPS, "vy": -SPEEDS, "pad_x": 7}, Outcome.HIT_TERRAIN),
         ({"terrain": [WALL]}, {"x": 4 - GAPS, "y": 4, "vx": SPEEDS, "pad_x": 7}, Outcome.HIT_TERRAIN),
     ],
 )
