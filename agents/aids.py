@@ -26,6 +26,15 @@ class Retry(VectorWrapper[Any, Any, Any]):
         world.again = lambda failed: failed & (world.np_random.random(len(failed)) < chance)
 
 
+class CloseStarts(VectorWrapper[Any, Any, Any]):
+    """Starts a share of the flights close to the pad, where landing is first found and where most crashes are."""
+
+    def __init__(self, env: Env, share: float) -> None:
+        super().__init__(env)
+        world: Any = env.unwrapped
+        world.close_starts = share
+
+
 class Mirror(VectorWrapper[Any, Any, Any]):
     """Shows a drone the world flipped whenever the pad is to its left, and swaps its side thrusters to match."""
 

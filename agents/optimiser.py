@@ -30,16 +30,14 @@ class Optimiser:
     With `muon` above 0, the square matrices between hidden layers take Muon's steps and everything else Adam's.
     """
 
-    def __init__(
-        self, *stacks: Stack, rate: float, muon: float = 0.0, max_norm: float = math.inf, momentum: float = 0.9
-    ) -> None:
+    def __init__(self, *stacks: Stack, rate: float, muon: float = 0.0, momentum: float = 0.9) -> None:
         hidden = [weight for stack in stacks for weight, _ in stack.layers[1:-1]] if muon else []
         others = [each for stack in stacks for each in stack.parameters() if not any(each is w for w in hidden)]
         self.parameters = [*hidden, *others]
         self.weights = torch.cat([each.detach().flatten() for each in self.parameters])
         for each, part in zip(self.parameters, self.weights.split([p.numel() for p in self.parameters]), strict=True):
             each.data = part.view_as(each)
-        self.rate, self.muon, self.max_norm, self.momentum = rate, muon, max_norm, momentum
+        self.rate, self.muon, self.momentum = rate, muon, momentum
         self._matrices = (len(hidden), *hidden[0].shape) if hidden else (0,)
         self._split = math.prod(self._matrices)
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights[self._split :])
@@ -53,11 +51,8 @@ class Optimiser:
 
     def apply(self, gradient: Tensor, scale: float = 1.0) -> None:
         """One step down a flat gradient, at `scale` times the learning rates."""
-        norm = float(torch.linalg.vector_norm(gradient))
-        if not math.isfinite(norm):
+        if not math.isfinite(gradient.dot(gradient)):
             raise DivergedError
-        if norm > self.max_norm:
-            gradient = gradient * (self.max_norm / norm)
         steps, split = int(self.steps.add_(1)), self._split
         self.mean.lerp_(gradient, 1 - self.momentum)
         self.square.lerp_(gradient[split:].square(), 1 - SQUARE_DECAY)

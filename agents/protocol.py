@@ -12,7 +12,8 @@ from alight.agents.aids import Env
 from alight.agents.catalogue import Entry
 from alight.agents.experience import Experience, Tally
 from alight.agents.heads import Head
-from alight.agents.networks import Activation, Actor, Critic, CriticKind, Weights
+from alight.agents.networks import Activation, Actor, Critic, CriticKind, Stack, Weights
+from alight.agents.optimiser import Optimiser
 from alight.agents.settings import Settings
 
 H = TypeVar("H", bound=Head)
@@ -66,6 +67,9 @@ class Kit:
         if f"{kind}.weight0" in self.inherited:
             critic.inherit(self.inherited, kind)
         return critic
+
+    def optimiser(self, *stacks: Stack, rate: float, muon: float = 0.0) -> Optimiser:
+        return Optimiser(*stacks, rate=rate, muon=muon, momentum=self.settings.momentum)
 
     def _sizes(self, inputs: int) -> list[int]:
         return [inputs, *[self.settings.hidden] * self.settings.layers]

@@ -16,11 +16,13 @@ class Settings:
     gamma: float = option(
         0.98, "The discount: a reward counts this much less for each decision that it lies ahead.", 0, 1
     )
+    momentum: float = option(0.9, "How much of the earlier gradients each step carries on with.", 0, 0.99)
     frames_per_decision: int = option(4, "For how many frames a decision holds.", 1, 16)
     mirror: bool = option(
         True, "A new pilot sees the world flipped when the pad is to its left, so it learns one side."
     )
     retry: float = option(0.5, "The chance that a failed start is flown again, to practise what is hard.", 0, 0.99)
+    close: float = option(0.5, "The share of flights that start close to the pad, where landing is learned.", 0, 0.9)
     check_every: int = option(32_768, "Decisions between the first checks. Later ones come further apart.", 256, 1e9)
 
 
@@ -36,10 +38,6 @@ def learning_rate(default: float, of: str) -> Any:
 
 def muon_rate(default: float) -> Any:
     return option(default, "The size of each Muon step on the hidden layers. At 0, Adam moves them too.", 0, 1)
-
-
-def momentum(default: float) -> Any:
-    return option(default, "How much of the earlier gradients each step carries on with.", 0, 0.999)
 
 
 def entropy_bonus(default: float) -> Any:
@@ -59,7 +57,6 @@ class ActorCriticSettings(Settings):
     actor_rate: float = learning_rate(1e-3, "the actor")
     critic_rate: float = learning_rate(3e-3, "the critic")
     muon: float = muon_rate(0.0)
-    momentum: float = momentum(0.9)
     entropy: float = entropy_bonus(0.001)
 
 
@@ -68,12 +65,12 @@ class PPOSettings(Settings):
     drones: int = changed(Settings, "drones", 512)
     hidden: int = changed(Settings, "hidden", 32)
     retry: float = changed(Settings, "retry", 0.9)
+    momentum: float = changed(Settings, "momentum", 0.7)
     steps: int = rollout_steps(8)
     epochs: int = option(3, "Passes over each rollout.", 1, 50)
     minibatch: int = option(1024, "Decisions in each gradient step.", 16, 1 << 20)
     learning_rate: float = learning_rate(0.01, "Adam")
     muon: float = muon_rate(0.05)
-    momentum: float = momentum(0.9)
     decay: int = option(4_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
     gae_lambda: float = gae_lambda(0.9)
     entropy: float = entropy_bonus(0.01)
@@ -93,4 +90,6 @@ PPO_ON_SEVERAL_LEVELS = {
     "steps": 16,
     "epochs": 2,
     "entropy": 0.005,
+    "momentum": 0.9,
+    "close": 0.3,
 }

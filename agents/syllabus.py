@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from alight.agents.aids import Combinations, Env, Mirror, Retry
+from alight.agents.aids import CloseStarts, Combinations, Env, Mirror, Retry
 from alight.agents.catalogue import Actions
 from alight.agents.settings import Settings
 from alight.sim.env import AlightVectorEnv, Info, Step
@@ -41,7 +41,7 @@ class Syllabus:
     def world(self, level: Level, drones: int) -> Env:
         options = {"fields": self.fields, "frames_per_decision": self.settings.frames_per_decision}
         env = AlightVectorEnv(drones, level, continuous=self.actions == "throttles", reward=self.reward, **options)
-        return Retry(env, self.settings.retry)
+        return Retry(CloseStarts(env, self.settings.close), self.settings.retry)
 
 
 class Joined(VectorEnv[Array, Array, Array]):

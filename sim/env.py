@@ -127,7 +127,7 @@ class AlightVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
     """Many drones in one world. A flight that ends is replaced in the same step.
 
     `again`, if set, is asked which of the flights that have just ended should fly their start again. It is given
-    which of them failed.
+    which of them failed. `close_starts` is the share of flights that start close to the pad. Training aids set both.
     """
 
     metadata: ClassVar[dict[str, Any]] = {**AlightEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # type: ignore[misc]
@@ -140,6 +140,7 @@ class AlightVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
         self.single_observation_space, self.single_action_space = task.observation_space, task.action_space
         self.observation_space = batch_space(task.observation_space, self.num_envs)
         self.action_space = batch_space(task.action_space, self.num_envs)
+        self.close_starts = 0.0
         self.again: Callable[[Array], Array] | None = None
         self._starts: Starts | None = None
 
@@ -147,7 +148,9 @@ class AlightVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
         super().reset(seed=seed)
         task = self.task
         if seed is not None or self._starts is None:
-            self._starts = Starts(task.level, int(self.np_random.integers(2**63)) if seed is None else seed)
+            self._starts = Starts(
+                task.level, int(self.np_random.integers(2**63)) if seed is None else seed, self.close_starts
+            )
         self._begun = self._starts.take(self.num_envs)
         task.world = World(task.level, self._begun)
         task.show()

@@ -46,7 +46,7 @@ class Physics:
         # A slower body cannot step over the thinnest obstacle in one frame. An edge of the rock has no thickness.
         self._sweep_speed = (c.DRONE_HEIGHT_M + (0 if level.terrain else c.PAD_HEIGHT_M)) / c.FRAME_S
         # In a single row, no two tiles share a slot of the spatial hash.
-        self._tiles = np.array([np.arange(drones), np.zeros(drones)]) * TILE_M + TILE_M / 2
+        self._tiles: Array = np.array([np.arange(drones), np.zeros(drones)]) * TILE_M + TILE_M / 2
         self._origin = self._tiles.copy()
         self._space = space = pymunk.Space()
         space.gravity = 0, -c.GRAVITY

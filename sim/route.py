@@ -24,7 +24,7 @@ def path_length(level: Level, state: State) -> Array:
     edge = level.pad.width / 2 + PAD_BERTH_M
     out = np.maximum(edge - across, 0) * (up * (-1 / RESTING_HEIGHT_M) - 0.25).clip(0, 1)
     inward = np.minimum(across, edge) * (up < 0)
-    path = length(across - inward, up) + inward + 2 * out
+    path: Array = length(across - inward, up) + inward + 2 * out
     if level.terrain:
         path += _detours(level).at(state)
     return path

@@ -61,7 +61,7 @@ def match_keys(table: object, known: Iterable[str], where: str = "", kind: str =
         raise _expected(where or "the file", "a table of keys and values", table)
     names, matched = list(known), {}
     for typed, value in table.items():
-        key = re.sub(r"[\s-]+", "_", str(typed).strip().lower())
+        key = typed if typed in names else re.sub(r"[\s-]+", "_", str(typed).strip().lower())
         if key not in names:
             raise AlightError((f"in {where}: " if where else "") + str(unknown(kind, str(typed), names)))
         if key in matched:
@@ -84,6 +84,10 @@ def read(cls: type[T], table: object, where: str = "", kind: str = "key") -> T:
 
 def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
     """`value` as the type `hint`, within `rule`."""
+    if hint is str:
+        return _text(value, rule, where)
+    if hint in (int, float):
+        return _number(value, hint, rule, where)
     origin, parts = get_origin(hint), get_args(hint)
     if origin is UnionType:
         return None if value is None else convert(value, next(p for p in parts if p is not NoneType), rule, where)
@@ -102,12 +106,7 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
         return {key: convert(item, parts[1], rule, _inside(where, quoted(key))) for key, item in value.items()}
     if isinstance(hint, type) and is_dataclass(hint):
         return read(hint, value, where)
-    if hint is bool:
-        word = (value if isinstance(value, str) else quoted(value)).strip().lower()
-        if word not in TRUTHS:
-            raise _expected(where, "true or false", value)
-        return TRUTHS[word]
-    return _text(value, rule, where) if hint is str else _number(value, hint, rule, where)
+    return _truth(value, where)
 
 
 def table_of(value: Any) -> Any:
@@ -135,6 +134,13 @@ def _sequence(value: Any, parts: tuple[Any, ...], rule: Rule, where: str) -> tup
     return tuple(convert(item, hints[at], rule, f"{where}[{at + 1}]") for at, item in enumerate(value))
 
 
+def _truth(value: Any, where: str) -> bool:
+    word = (value if isinstance(value, str) else quoted(value)).strip().lower()
+    if word not in TRUTHS:
+        raise _expected(where, "true or false", value)
+    return TRUTHS[word]
+
+
 def _text(value: Any, rule: Rule, where: str) -> str:
     if not isinstance(value, str):
         raise _expected(where, "text in quotes", value)
@@ -145,7 +151,9 @@ def _text(value: Any, rule: Rule, where: str) -> str:
     longest = LONGEST_TEXT if rule.high == math.inf else int(rule.high)
     if len(value) > longest:
         raise _expected(where, f"at most {longest} characters", value)
-    return " ".join("".join(letter for letter in value if letter.isprintable() or letter.isspace()).split())
+    if not value.isprintable():
+        value = "".join(letter for letter in value if letter.isprintable() or letter.isspace())
+    return " ".join(value.split())
 
 
 def _number(value: Any, hint: type, rule: Rule, where: str) -> float:

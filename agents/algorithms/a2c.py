@@ -8,7 +8,6 @@ from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import A2CSettings
 from alight.agents.heads import discrete_head
 from alight.agents.maths import step_scale
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 
 
@@ -19,7 +18,7 @@ class A2C:
         inputs = self.experience.observation.shape[1]
         self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
         self.critic = kit.critic(inputs)
-        self.optimiser = Optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
 
     def step(self) -> dict[str, float]:

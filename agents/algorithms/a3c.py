@@ -68,4 +68,4 @@ def networks(
 ) -> tuple[Actor[Switches | Choice], Critic, Optimiser]:
     inputs = experience.observation.shape[1]
     actor, critic = kit.actor(inputs, discrete_head(experience.env.single_action_space)), kit.critic(inputs)
-    return actor, critic, Optimiser(actor, critic, rate=settings.learning_rate, muon=settings.muon)
+    return actor, critic, kit.optimiser(actor, critic, rate=settings.learning_rate, muon=settings.muon)

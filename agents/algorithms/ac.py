@@ -10,7 +10,6 @@ from torch import Tensor
 
 from alight.agents.heads import discrete_head
 from alight.agents.maths import td_target, value_loss
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.settings import ActorCriticSettings
 
@@ -24,12 +23,8 @@ class ActorCritic:
         inputs = self.experience.observation.shape[1]
         self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
         self.critic = kit.critic(inputs)
-        self.actor_optimiser = Optimiser(
-            self.actor, rate=settings.actor_rate, muon=settings.muon, momentum=settings.momentum
-        )
-        self.critic_optimiser = Optimiser(
-            self.critic, rate=settings.critic_rate, muon=settings.muon, momentum=settings.momentum
-        )
+        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.muon)
+        self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {
             "actor": self.actor,
             "critic": self.critic,

@@ -13,7 +13,6 @@ from alight.agents.copies import Trailing
 from alight.agents.experience import Transitions
 from alight.agents.heads import Choice, discrete_head
 from alight.agents.maths import retrace, step_scale, value_loss, within_trust_region
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.replay_buffer import Ring
 
@@ -29,7 +28,7 @@ class ACER:
             raise TypeError("ACER needs Discrete actions")
         self.actor, self.critic = kit.actor(inputs, head), kit.critic(inputs, "q_each", head.width)
         self.average = Trailing(self.actor, settings.tau)
-        self.optimiser = Optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.buffer = Ring(max(1, settings.buffer // settings.steps))  # a row is one drone's part of a rollout
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name) for name in ("actor", "critic", "average", "optimiser")

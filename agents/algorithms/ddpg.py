@@ -13,7 +13,6 @@ from alight.agents.copies import Trailing
 from alight.agents.deterministic import actor_loss, noisy_rollout
 from alight.agents.heads import Throttles
 from alight.agents.maths import step_scale, td_target, value_loss
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.replay_buffer import ReplayBuffer
 from alight.agents.returns import Leaps
@@ -26,8 +25,8 @@ class DDPG:
         inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
         self.actor, self.critic = kit.actor(inputs, head), kit.critic(head.count + inputs, "q")
         self.target_actor, self.target_critic = Trailing(self.actor, settings.tau), Trailing(self.critic, settings.tau)
-        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
-        self.critic_optimiser = Optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name)
             for name in ("actor", "critic", "target_actor", "target_critic", "actor_optimiser", "critic_optimiser")

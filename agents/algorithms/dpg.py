@@ -15,7 +15,6 @@ from alight.agents.algorithms.settings import DPGSettings
 from alight.agents.heads import Throttles
 from alight.agents.maths import jittered, step_scale, td_target, value_loss
 from alight.agents.networks import Stack
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 
 
@@ -26,9 +25,9 @@ class DPG:
         inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
         self.actor, self.critic = kit.actor(inputs, head), kit.critic(inputs)
         self.w = kit.actor(inputs, head)  # one weight for each of the actor's
-        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
-        self.critic_optimiser = Optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
-        self.w_optimiser = Optimiser(self.w, rate=settings.advantage_rate)
+        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.w_optimiser = kit.optimiser(self.w, rate=settings.advantage_rate)
         self.w_optimiser.weights.zero_()
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name)

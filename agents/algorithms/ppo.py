@@ -12,7 +12,6 @@ from torch import Tensor
 from alight.agents.advantage import advantages, on_policy_rollout
 from alight.agents.heads import discrete_head
 from alight.agents.maths import adapted_penalty, clipped_objective, normalised, step_scale, value_loss
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.settings import PPOSettings
 
@@ -25,9 +24,7 @@ class PPO:
         inputs = self.experience.observation.shape[1]
         self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
         self.critic = kit.critic(inputs)
-        self.optimiser = Optimiser(
-            self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon, momentum=settings.momentum
-        )
+        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.penalty = torch.nn.ParameterDict({"weight": torch.nn.Parameter(torch.ones(()), requires_grad=False)})
         self.parts: dict[str, Stateful] = {
             "actor": self.actor,

@@ -12,7 +12,6 @@ from alight.agents.advantage import Losses, on_policy_rollout
 from alight.agents.algorithms.settings import ReinforceSettings
 from alight.agents.heads import discrete_head
 from alight.agents.maths import normalised, step_scale, value_loss
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.returns import WholeFlights
 
@@ -24,7 +23,7 @@ class Reinforce:
         inputs = self.experience.observation.shape[1]
         self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
         self.critic = kit.critic(inputs)
-        self.optimiser = Optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.flights = WholeFlights(settings.gamma)
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
 

@@ -15,7 +15,6 @@ from alight.agents.algorithms.settings import SACSettings
 from alight.agents.copies import Trailing, twin_critics
 from alight.agents.heads import GaussianThrottles
 from alight.agents.maths import soft_value, step_scale, td_target, value_loss
-from alight.agents.optimiser import Optimiser
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.replay_buffer import ReplayBuffer
 from alight.agents.returns import Leaps
@@ -29,8 +28,10 @@ class SAC:
         self.actor = kit.actor(inputs, head)
         self.critic, self.twin = twin_critics(kit, head.count + inputs)
         self.target_critic, self.target_twin = Trailing(self.critic, settings.tau), Trailing(self.twin, settings.tau)
-        self.actor_optimiser = Optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
-        self.critic_optimiser = Optimiser(self.critic, self.twin, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = kit.optimiser(
+            self.critic, self.twin, rate=settings.critic_rate, muon=settings.critic_muon
+        )
         self.temperature = Temperature(settings.temperature)
         names = "actor critic twin target_critic target_twin actor_optimiser critic_optimiser temperature"
         self.parts: dict[str, Stateful] = {name: getattr(self, name) for name in names.split()}

@@ -46,9 +46,7 @@ def saturation(default: float) -> Any:
 class Shared(Settings):
     drones: int = changed(Settings, "drones", 512)
     hidden: int = changed(Settings, "hidden", 32)
-    gamma: float = changed(Settings, "gamma", 0.98)
     retry: float = changed(Settings, "retry", 0.9)
-    check_every: int = changed(Settings, "check_every", 131_072)
     decay: int = option(2_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
 
 
@@ -71,6 +69,7 @@ class AdvantageSettings(Shared):
 class A2CSettings(AdvantageSettings):
     learning_rate: float = learning_rate(5e-3, "Adam")
     muon: float = muon_rate(0.03)
+    momentum: float = changed(Settings, "momentum", 0.5)
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class ACKTRSettings(AdvantageSettings):
     actor_kl: float = option(0.01, "The KL divergence that bounds each step of the actor.", 1e-7, 10)
     critic_kl: float = option(0.03, "The same bound for the critic, read as a Gaussian.", 1e-7, 10)
     damping: float = option(1e-3, "Added to the Fisher matrix, so that flat directions get no huge steps.", 1e-8, 10)
-    momentum: float = option(0.5, "The share of the last step that the next one keeps.", 0, 0.99)
+    momentum: float = changed(Settings, "momentum", 0.5)
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,6 @@ class DPGSettings(ThrottleSettings):
 @dataclass(frozen=True)
 class ReplaySettings(ThrottleSettings):
     drones: int = changed(Shared, "drones", 256)
-    check_every: int = changed(Shared, "check_every", 65_536)
     decay: int = changed(Shared, "decay", 1_000_000)
     steps: int = option(4, "Decisions that each drone makes between updates, and the most that a target spans.", 1, 64)
     updates: int = option(3, "Updates after each rollout.", 1, 256)

@@ -16,9 +16,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import runners
-from referee import GOALS, Referee
-
-FIRST_SEED = 1000
+from referee import FIRST_RACE_SEED, GOALS, Referee, goals_of
 
 
 def main():
@@ -33,9 +31,9 @@ def main():
     for runner, entry in json.loads(Path(__file__).with_name("settings.json").read_text())[options.level].items():
         if options.only not in runner:
             continue
-        goals = GOALS[options.level] if "ppo" in runner else GOALS[options.level][:1]
+        goals = goals_of(options.level, runner)
         limit, runs = options.default_limit if "defaults" in runner else options.limit, []
-        for seed in range(FIRST_SEED, FIRST_SEED + options.seeds):
+        for seed in range(FIRST_RACE_SEED, FIRST_RACE_SEED + options.seeds):
             runs.append(runners.run(runner, Referee(options.level, goals, seed, limit), seed, entry["settings"]))
             # Once most seeds have missed every goal, the rest cannot change a median.
             if sum(math.isinf(times[0]) for times in runs) > options.seeds / 2:

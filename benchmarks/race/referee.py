@@ -12,6 +12,12 @@ from alight.sim.level import load_level
 from alight.sim.sensors import Observer, fields_for, mirror_of
 
 GOALS = {"classic": (0.95, 0.99), "storm": (0.9,)}
+FIRST_RACE_SEED = 2000  # tuning uses those below it
+
+
+def goals_of(level, runner):
+    """Only PPO races on to 99%."""
+    return GOALS[level] if "ppo" in runner else GOALS[level][:1]
 
 
 class Finished(Exception):

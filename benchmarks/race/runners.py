@@ -13,10 +13,10 @@ from referee import Finished, PeerPilot
 from rsl_rl.runners import OnPolicyRunner
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.noise import ActionNoise
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from tensordict import TensorDict
 
-from alight.agents.aids import Mirror, Retry
+from alight.agents.aids import CloseStarts, Mirror, Retry
 from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
 from alight.models.pilot import Pilot
@@ -49,9 +49,9 @@ def ours(algorithm, referee, seed, settings):
 
 def world(referee, settings, continuous):
     """The batched environment, with our aids if the settings give a chance to retry."""
-    drones, retry = settings.pop("drones"), settings.pop("retry", None)
+    drones, retry, close = settings.pop("drones"), settings.pop("retry", None), settings.pop("close", None)
     env = gymnasium.make_vec("alight.sim.env:Alight-v0", drones, level=referee.level, continuous=continuous)
-    return (env, False) if retry is None else (Mirror(Retry(env, retry)), True)
+    return (env, False) if retry is None else (Mirror(Retry(CloseStarts(env, close), retry)), True)
 
 
 class BaselinesEnv(VecEnv):
@@ -101,7 +101,7 @@ def baselines(algorithm, referee, seed, settings):
     env, mirror = world(referee, settings, algorithm in ("sac", "td3", "ddpg"))
     policy = {}
     if "hidden" in settings:
-        policy = {"net_arch": [settings.pop("hidden")] * settings.pop("layers", 2), "activation_fn": torch.nn.ReLU}
+        policy = {"net_arch": [settings.pop("hidden")] * 2, "activation_fn": torch.nn.ReLU}
         if not settings.get("use_rms_prop", algorithm == "a2c"):
             policy["optimizer_class"] = torch.optim.Adam
             policy["optimizer_kwargs"] = {"betas": (settings.pop("momentum", 0.9), 0.99), "fused": True}
@@ -109,13 +109,15 @@ def baselines(algorithm, referee, seed, settings):
     noise = settings.pop("noise", None)
     if "minibatches" in settings:
         settings["batch_size"] = env.num_envs * settings["n_steps"] // settings.pop("minibatches")
-    model = getattr(sb3, algorithm.upper())(
-        "MlpPolicy", BaselinesEnv(env, seed), seed=seed, policy_kwargs=policy, **settings
-    )
+    env, as_trained = BaselinesEnv(env, seed), np.asarray
+    if settings.pop("normalise", False):
+        env = VecNormalize(env, norm_reward=False)
+        as_trained = env.normalize_obs
+    model = getattr(sb3, algorithm.upper())("MlpPolicy", env, seed=seed, policy_kwargs=policy, **settings)
     model.set_logger(Logger(None, []))
     # Checking every distribution's arguments is a cost that a careful user turns off.
     torch.distributions.Distribution.set_default_validate_args(False)
-    pilot = PeerPilot(lambda seen: model.predict(seen, deterministic=True)[0], referee.level, mirror)
+    pilot = PeerPilot(lambda seen: model.predict(as_trained(seen), deterministic=True)[0], referee.level, mirror)
 
     class Timing(sb3.common.callbacks.BaseCallback):
         def _on_training_start(self):
@@ -159,7 +161,7 @@ def rsl(algorithm, referee, seed, settings):
     env = RslEnv(env, seed, settings.pop("switches", False))
     model = {"class_name": "MLPModel", "obs_normalization": settings.pop("normalise", False)}
     if "hidden" in settings:
-        model |= {"hidden_dims": [settings.pop("hidden")] * settings.pop("layers", 2), "activation": "relu"}
+        model |= {"hidden_dims": [settings.pop("hidden")] * 2, "activation": "relu"}
     distribution = {"class_name": "GaussianDistribution", "init_std": settings.pop("deviation", 1.0)}
     config = {
         "num_steps_per_env": settings.pop("steps"),

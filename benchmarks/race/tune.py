@@ -1,103 +1,98 @@
-"""Tune a peer by local search, and keep the best settings in settings.json.
+"""Tune a runner, ours or a peer's, by an evolution strategy.
 
     python benchmarks/race/tune.py classic "sb3 ppo" --seconds 120
 
-Each trial changes one to three settings of the best so far. It is dropped as soon as it falls behind, and kept if it
-is faster over all three tuning seeds. The race uses other seeds.
+Each round runs some random neighbours of the present settings, each on a new seed, and moves towards the faster half.
+A peer's result goes into settings.json. Ours is printed, to become the defaults. The race uses other seeds.
 """
 
 import argparse
 import json
 import math
-import random
+import os
 import time
+from dataclasses import asdict
 from pathlib import Path
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import numpy as np
 import runners
-from referee import GOALS, Referee
+from referee import FIRST_RACE_SEED, Referee, goals_of
+
+from alight.agents import catalogue
 
 SETTINGS = Path(__file__).with_name("settings.json")
-SEEDS = (0, 1, 2)
-RATES = [3e-4, 5e-4, 1e-3, 2e-3, 3e-3, 5e-3, 8e-3, 1.2e-2, 2e-2]
-ENTROPIES, LAMBDAS, CLIPS = [0, 0.001, 0.003, 0.01, 0.02], [0.7, 0.8, 0.9, 0.95, 1], [0.1, 0.2, 0.3, 0.4]
-STEPS, EPOCHS, MINIBATCHES = [2, 4, 8, 16, 32], [1, 2, 3, 4, 6, 8], [1, 2, 4, 8, 16]
+ROUND, SPREAD = 8, 0.55  # runs, and their deviation in places along a list of choices
+PULLS = np.array([0.36, 0.24, 0.14, 0.06])  # of the fastest runs
+RATES = [3e-4, 5e-4, 1e-3, 2e-3, 3e-3, 5e-3, 8e-3, 0.01, 0.015, 0.02, 0.03, 0.05, 0.08, 0.12]
 CHOICES = {
-    "drones": [16, 32, 64, 128, 256, 512, 1024],
-    "hidden": [32, 64, 128],
-    "layers": [2, 3],
-    "retry": [0.5, 0.75, 0.9, 0.97],
-    "gamma": [0.95, 0.97, 0.98, 0.99],
-    "learning_rate": RATES,
-    "momentum": [0.5, 0.7, 0.9],
-    "n_steps": STEPS,
-    "steps": STEPS,
-    "n_epochs": EPOCHS,
-    "num_learning_epochs": EPOCHS,
-    "minibatches": MINIBATCHES,
-    "num_mini_batches": MINIBATCHES,
-    "gae_lambda": LAMBDAS,
-    "lam": LAMBDAS,
-    "ent_coef": ENTROPIES,
-    "entropy_coef": ENTROPIES,
-    "clip_range": CLIPS,
-    "clip_param": CLIPS,
-    "max_grad_norm": [0.5, 2, 100],
-    "schedule": ["fixed", "adaptive"],
-    "deviation": [0.5, 0.75, 1.0, 1.5],
-    "switches": [False, True],
-    "normalise": [False, True],
-    "batch_size": [128, 256, 512, 1024],
-    "gradient_steps": [1, 2, 4, 8],
-    "tau": [0.01, 0.02, 0.05, 0.1, 0.2],
-    "noise": [0.2, 0.3, 0.5, 0.8],
-    "buffer_size": [32768, 131072, 1000000],
+    name: choices
+    for names, choices in {
+        "drones": [16, 32, 64, 128, 192, 256, 384, 512, 768, 1024, 1536],
+        "hidden": [24, 32, 48, 64, 96, 128],
+        "retry": [0.5, 0.75, 0.9, 0.97],
+        "close": [0, 0.15, 0.3, 0.5, 0.7],
+        "gamma": [0.93, 0.95, 0.97, 0.98, 0.99],
+        "learning_rate actor_rate critic_rate muon actor_muon critic_muon": RATES,
+        "momentum": [0.3, 0.5, 0.7, 0.8, 0.9],
+        "n_steps steps": [1, 2, 3, 4, 6, 8, 12, 16, 24, 32],
+        "n_epochs num_learning_epochs epochs gradient_steps updates": [1, 2, 3, 4, 6, 8],
+        "minibatches num_mini_batches": [1, 2, 4, 8, 16],
+        "gae_lambda lam": [0.7, 0.8, 0.9, 0.95, 1],
+        "ent_coef entropy_coef entropy": [0, 0.001, 0.003, 0.005, 0.01, 0.02],
+        "clip_range clip_param clip": [0.1, 0.2, 0.3, 0.4],
+        "max_grad_norm": [0.5, 2, 100],
+        "schedule": ["fixed", "adaptive"],
+        "deviation": [0.5, 0.75, 1.0, 1.5],
+        "switches normalise": [False, True],
+        "batch_size batch minibatch": [128, 256, 512, 1024, 2048, 4096],
+        "tau": [0.01, 0.02, 0.05, 0.1, 0.2, 0.4],
+        "noise": [0.2, 0.3, 0.5, 0.8],
+        "buffer_size buffer": [16384, 32768, 65536, 131072, 1000000],
+    }.items()
+    for name in names.split()
 }
 
 
-def neighbour(settings):
-    keys = [key for key in settings if settings[key] in CHOICES.get(key, ())]
-    changed = dict(settings)
-    for key in random.sample(keys, random.randint(1, 3)):
-        at = CHOICES[key].index(settings[key])
-        changed[key] = CHOICES[key][random.choice([to for to in (at - 1, at + 1) if 0 <= to < len(CHOICES[key])])]
-    return changed
-
-
-def cost(level, runner, settings, limit, to_beat=math.inf):
-    """The geometric mean of the CPU seconds to each goal. A goal that is missed counts as twice the limit."""
-    goals = GOALS[level] if "ppo" in runner else GOALS[level][:1]
-    costs, longest = [], 0
-    for seed in SEEDS:
-        referee = Referee(level, goals, seed, limit, time.process_time, flights=800, gap=0.12)
-        times = [min(each, 2 * limit) for each in runners.run(runner, referee, seed, settings)]
-        costs.append(sum(map(math.log, times)) / len(times))
-        longest = max(longest, times[-1])
-        if math.exp(sum(costs) / len(costs)) > to_beat * (1.1 if seed != SEEDS[-1] else 1):
-            return math.inf, longest
-    return math.exp(sum(costs) / len(costs)), longest
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("level")
     parser.add_argument("runner")
-    parser.add_argument("--seconds", type=float, default=120, help="of CPU time")
+    parser.add_argument("--seconds", type=float, default=120, help="of CPU time, checks included")
     parser.add_argument("--limit", type=float, default=20, help="seconds for one run")
     options = parser.parse_args()
+    library, algorithm = options.runner.split()[:2]
     entry = json.loads(SETTINGS.read_text())[options.level][options.runner]
-    best = entry["settings"]
-    lowest, longest = cost(options.level, options.runner, best, options.limit)
-    print(f"{options.runner}: {lowest:.2f} s, at most {longest:.1f} s", flush=True)
+    start = entry["settings"]
+    if library == "alight":
+        start = asdict(catalogue.find(algorithm).configure(start))
+    names = [name for name, value in start.items() if value in CHOICES.get(name, ())]
+    place = np.array([CHOICES[name].index(start[name]) for name in names], float)
+    last = [len(CHOICES[name]) - 1 for name in names]
+
+    def settings_at(place):
+        return start | {name: CHOICES[name][round(at)] for name, at in zip(names, place, strict=True)}
+
+    random, limit, goals = np.random.default_rng(), options.limit, goals_of(options.level, options.runner)
     while time.process_time() < options.seconds:
-        trial = neighbour(best)
-        took, its_longest = cost(options.level, options.runner, trial, min(options.limit, 1.2 * longest), lowest)
-        entry["trials"] += 1
-        if took < lowest:
-            print(f"  {took:.2f} s", {key: value for key, value in trial.items() if value != best[key]}, flush=True)
-            best, lowest, longest = trial, took, its_longest
-        everything = json.loads(SETTINGS.read_text())
-        everything[options.level][options.runner] = {"trials": entry["trials"], "settings": best}
-        SETTINGS.write_text(json.dumps(everything, indent=1) + "\n")
+        tried, times = np.rint(random.normal(place, SPREAD, (ROUND, len(names)))).clip(0, last), []
+        for each in tried:
+            seed = int(random.integers(FIRST_RACE_SEED))
+            referee = Referee(options.level, goals, seed, limit, time.process_time, flights=800, gap=0.12)
+            times.append(np.minimum(runners.run(options.runner, referee, seed, settings_at(each)), 2 * limit))
+        fastest = np.argsort([np.log(each).sum() for each in times], kind="stable")[: len(PULLS)]
+        if min(each[0] for each in times) < limit:
+            place += PULLS @ (tried[fastest] - place)
+        medians = np.median(times, axis=0)
+        limit = min(options.limit, math.sqrt(limit * 1.3 * medians[-1]))
+        changed = {name: value for name, value in settings_at(place).items() if value != start[name]}
+        print(f"{options.runner}: {medians.round(2)} s, moving to {changed}", flush=True)
+        if library != "alight":
+            everything = json.loads(SETTINGS.read_text())
+            entry = {"runs": entry["runs"] + ROUND, "settings": settings_at(place)}
+            everything[options.level][options.runner] = entry
+            SETTINGS.write_text(json.dumps(everything, indent=1) + "\n")
 
 
 if __name__ == "__main__":
