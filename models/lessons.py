@@ -20,17 +20,21 @@ Figures = Mapping[str, Any]
 # Spelled out in full, so that new defaults for training leave the lessons as they were measured.
 # fmt: off
 REWARD = dict.fromkeys(TERMS, 0.0) | {
-    "progress": 0.5, "slowing": 0.15, "levelling": 0.3, "time": -0.004, "landing": 6, "off_centre": -4, "crash": -3,
+    "progress": 1, "slowing": 0.15, "levelling": 0.3, "time": -0.004, "landing": 6, "off_centre": -4, "crash": -3,
 }
 AC_EVERY_FRAME = {
     "drones": 512, "hidden": 32, "layers": 2, "gamma": 0.99, "frames_per_decision": 1, "mirror": True, "retry": 0,
     "check_every": 256_000, "actor_rate": 1e-4, "critic_rate": 1e-2, "muon": 0, "momentum": 0.9, "entropy": 0,
+    "close": 0,
 }
 PPO = {
     "drones": 256, "hidden": 32, "layers": 2, "gamma": 0.98, "frames_per_decision": 4, "mirror": True, "retry": 0.9,
     "check_every": 32_768, "steps": 16, "epochs": 2, "minibatch": 1024, "learning_rate": 3e-3, "muon": 0.02,
     "momentum": 0.9, "decay": 4_000_000, "gae_lambda": 0.9, "entropy": 0.005, "objective": "clip", "clip": 0.2,
-    "kl_target": 0.02,
+    "kl_target": 0.02, "close": 0,
+}
+PPO_EVERY_FRAME = PPO | {
+    "gamma": 0.99, "frames_per_decision": 1, "check_every": 65_536, "steps": 32, "gae_lambda": 0.95, "entropy": 0.001,
 }
 # fmt: on
 
@@ -58,6 +62,7 @@ class Lesson:
     fixed: Side
     symptom: str  # the figure that shows it
     describe: Callable[[Figures, Figures], str]
+    reward: Mapping[str, float] = field(default_factory=dict)  # what both runs change in REWARD
 
     def side(self, name: str) -> Side:
         return {"broken": self.broken, "fixed": self.fixed}[name]
@@ -66,7 +71,7 @@ class Lesson:
         return {**self.settings, **self.side(side).settings}
 
     def reward_of(self, side: str) -> dict[str, float]:
-        return {**REWARD, **self.side(side).reward}
+        return {**REWARD, **self.reward, **self.side(side).reward}
 
     def finding(self, broken: Figures, fixed: Figures) -> str:
         """What happened in these two runs, whether or not it is what the lesson expects."""
@@ -125,15 +130,17 @@ _LESSONS = [
         "A landing too far off to count.",
         "A reward counts gamma times less for each decision that it lies ahead, so a pilot looks about 1 / (1 - gamma) "
         "decisions into the future. With a decision every frame and gamma 0.90, that is a sixth of a second, and a "
-        "landing 150 decisions away keeps 1.4e-7 of its worth. The tutorial's drone gave up and crashed. Here a "
-        "crash costs something, so it stays up for a while, but it seldom lands.",
-        "ac",
-        AC_EVERY_FRAME,
-        1_792_000,
+        "landing 150 decisions away keeps 1.4e-7 of its worth. The tutorial's drone gave up and crashed. Ours mostly "
+        "hangs in the air, since speed costs at once and pays only later. Both runs are charged a little more for "
+        "speed than usual, and less for a crash.",
+        "ppo",
+        PPO_EVERY_FRAME,
+        524_288,
         Side("gamma = 0.90", settings={"gamma": 0.9}),
         Side("gamma = 0.99"),
         "horizon",
         _horizons,
+        {"slowing": 0.25, "crash": -2},
     ),
     Lesson(
         "reward-hacking",
@@ -147,7 +154,7 @@ _LESSONS = [
         PPO,
         245_760,
         Side("r += 0.1 / (1 + distance)", reward={"progress": 0.0, "nearness": 0.1}),
-        Side("r += 0.5 * (distance_before - distance)"),
+        Side("r += distance_before - distance"),
         "return",
         _takings,
     ),
