@@ -67,9 +67,14 @@ class AdvantageSettings(Shared):
 
 @dataclass(frozen=True)
 class A2CSettings(AdvantageSettings):
-    learning_rate: float = learning_rate(5e-3, "Adam")
-    muon: float = muon_rate(0.03)
+    drones: int = changed(Settings, "drones", 384)
+    gamma: float = changed(Settings, "gamma", 0.97)
     momentum: float = changed(Settings, "momentum", 0.5)
+    steps: int = rollout_steps(3)
+    gae_lambda: float = gae_lambda(0.8)
+    entropy: float = entropy_bonus(0.03)
+    learning_rate: float = learning_rate(8e-3, "Adam")
+    muon: float = muon_rate(0.05)
 
 
 @dataclass(frozen=True)

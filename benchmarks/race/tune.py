@@ -40,7 +40,7 @@ CHOICES = {
         "n_epochs num_learning_epochs epochs gradient_steps updates": [1, 2, 3, 4, 6, 8],
         "minibatches num_mini_batches": [1, 2, 4, 8, 16],
         "gae_lambda lam": [0.7, 0.8, 0.9, 0.95, 1],
-        "ent_coef entropy_coef entropy": [0, 0.001, 0.003, 0.005, 0.01, 0.02],
+        "ent_coef entropy_coef entropy": [0, 0.001, 0.003, 0.005, 0.01, 0.02, 0.03, 0.05],
         "clip_range clip_param clip": [0.1, 0.2, 0.3, 0.4],
         "max_grad_norm": [0.5, 2, 100],
         "schedule": ["fixed", "adaptive"],

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from alight.agents.aids import Mirror, Retry
+from alight.agents.aids import CloseStarts, Mirror, Retry
 from alight.agents.settings import Settings
 from alight.agents.syllabus import Syllabus
 from alight.sim.env import AlightVectorEnv
@@ -22,6 +22,18 @@ def test_a_failed_start_comes_again_with_the_given_chance(chance):
         repeated.extend((seen == starts)[terminated].all(axis=1))
         starts[terminated] = seen[terminated]
     assert np.mean(repeated) == pytest.approx(chance, abs=0.06)
+
+
+@pytest.mark.parametrize("level", ["classic", "parcel", "overhang"])
+def test_a_share_of_the_starts_is_close_to_the_pad_and_none_is_lower_than_it_need_be(level):
+    def starts(env):
+        env.reset(seed=0)
+        state = env.unwrapped.task.world.state
+        return state, (np.abs(state.offset) < 0.85) & (np.abs(state.load_y - state.pad_y) < 0.65)
+
+    state, close = starts(CloseStarts(AlightVectorEnv(DRONES, level), 0.5))
+    assert close.mean() - starts(AlightVectorEnv(DRONES, level))[1].mean() == pytest.approx(0.45, abs=0.12)
+    assert ((state.y >= load_level(level).drone.y.low) | (state.load_y >= state.pad_y + 0.2)).all()
 
 
 def test_in_the_mirror_the_pad_is_never_to_the_left_and_left_still_tilts_left():

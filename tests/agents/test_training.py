@@ -1,5 +1,7 @@
 """A run from its request to its pilot."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -67,6 +69,13 @@ def test_a_classic_pilot_gains_new_sensors_and_units_that_change_nothing_yet(lev
     seen = np.random.default_rng(0).normal(size=(32, len(grown.card.fields))).astype(np.float32)
     for name, before in old.run(seen[:, :known]).items():
         np.testing.assert_allclose(grown.run(seen)[name], before, atol=1e-5)
+
+
+def test_a_selected_pilot_that_can_only_fly_is_passed_over_for_a_new_one():
+    store = Store()
+    store.save(replace(store.copy("ace", "guest"), algorithm="sb3"))
+    assert store.selected() == "guest"
+    assert plan(Request(), store).name == "rookie"
 
 
 def test_a_copy_of_ace_starts_out_flying_as_ace_does():
