@@ -12,7 +12,7 @@ import numpy as np
 
 from alight.app.game import stand_in
 from alight.models.evaluation import evaluate
-from alight.models.lessons import LESSONS, SIDES
+from alight.models.lessons import CLEAR_LEAD, LESSONS, SIDES
 from alight.models.store import Store
 from alight.sim.level import load_level
 
@@ -23,6 +23,7 @@ def lesson(name, seeds):
     symptom = LESSONS[name].symptom
     print(f"\n{name}\n\n| Seed | Broken lands | Fixed lands | Broken {symptom} | Fixed {symptom} | Whole command |")
     print("|---" * 6 + "|")
+    held = 0
     for seed in seeds:
         began = time.perf_counter()
         command = [sys.executable, "-m", "alight.app", "lab", name, "--seed", str(seed), "--json"]
@@ -30,6 +31,8 @@ def lesson(name, seeds):
         cells = [f"{result[side]['landing_rate']:.1%}" for side in SIDES]
         cells += [f"{result[side][symptom]:.3g}" for side in SIDES]
         print(f"| {seed} | {' | '.join(cells)} | {time.perf_counter() - began:.1f} s |", flush=True)
+        held += result["fixed"]["landing_rate"] - result["broken"]["landing_rate"] >= CLEAR_LEAD
+    print(f"\nThe fixed run leads by {100 * CLEAR_LEAD:.0f} points or more on {held} of {len(seeds)} seeds.")
 
 
 def imitation(algorithm, seeds):

@@ -42,8 +42,8 @@ def range_finders(canvas: Canvas, camera: Camera, level: Level, state: State) ->
         camera.at(state.x + reach * RAY_DIRECTIONS[:, 0], state.y + reach * RAY_DIRECTIONS[:, 1])
         for reach in (np.minimum(ranges, 0.25), ranges)
     )
-    canvas.segments(starts, ends, tinted(theme.BLUE, 0.9 - 0.7 * ranges / REACH_M), 1)
-    canvas.dots(ends[ranges < 0.999 * REACH_M], 3.5, theme.BLUE)
+    canvas.segments(starts, ends, tinted(theme.TEXT, 0.9 - 0.6 * ranges / REACH_M), 1)
+    canvas.dots(ends[ranges < 0.999 * REACH_M], 3.5, theme.TEXT)
 
 
 def _cells(grid: Array) -> Array:

@@ -1,15 +1,17 @@
 """What a pilot makes of a flight: its critic's values, its errors, and what its reward paid."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alight.app.game.flight import with_drone_at
-from alight.sim.constants import FRAME_S, HEIGHT_M, WIDTH_M
-from alight.sim.level import Level
+from alight.sim.constants import DRONE_WIDTH_M, FRAME_S, HEIGHT_M, WIDTH_M
+from alight.sim.level import Level, Rock
 from alight.sim.rewards import TERMS, load_reward, payments
 from alight.sim.state import LANDED, Array, State
+from alight.sim.terrain import terrain_of
 
 if TYPE_CHECKING:
     from alight.models.pilot import Pilot
@@ -56,6 +58,18 @@ def value_map(pilot: "Pilot", level: Level, state: State) -> Array | None:
     everywhere = with_drone_at(level, state[np.zeros(GRID_X.size, int)], GRID_X.ravel(), GRID_Y.ravel())
     values = pilot.think(level, everywhere).value
     return None if values is None else values.reshape(GRID_X.shape)
+
+
+def value_range(level: Level, values: Array) -> tuple[float, float]:
+    """The ends of the map's scale. Inside rock and at its very edge a critic has seen nothing, and says anything."""
+    flyable = values[_open_air(level.terrain)]
+    low, high = np.quantile(flyable if len(flyable) else values, [0.02, 1])
+    return float(low), float(high)
+
+
+@lru_cache(maxsize=4)
+def _open_air(rocks: tuple[Rock, ...]) -> Array:
+    return terrain_of(rocks).clearance(GRID_X.ravel(), GRID_Y.ravel()).reshape(GRID_X.shape) > DRONE_WIDTH_M / 2
 
 
 def grade(pilot: "Pilot", value: float) -> str:

@@ -37,7 +37,6 @@ class News:
         ours = not baseline or store.folder(status["pilot"] or self.pilot) == store.folder(self.pilot)
         self.running: bool = ours and status["running"]
         self.resting: bool = self.running and status["state"] == "resting"
-        self.seconds: float = status["seconds"] if ours else 0.0
         self.error: str | None = status["error"] if ours else None
         self.before = self.after = 0
         self.changes: list[Change] = []  # the greatest gain first

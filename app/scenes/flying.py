@@ -90,9 +90,8 @@ class StageScene(Scene):
         stage.flight(canvas, state, not self.window.settings.reduced_motion)
         stage.instruments(canvas, state, self.level.title, self.note())
         if self.inside.shown:
-            self.inside.draw_panel(
-                ui, w.panel(ui, Rect(area.right, TOP + 4, inside.WIDTH - 10, area.height - 12)).inset(0, -4)
-            )
+            card = Rect(area.right, TOP + 4, inside.WIDTH - 10, area.height - 12)
+            self.inside.draw_panel(ui, w.panel(ui, card, theme.CARD).inset(0, -4))
         self.draw_front(ui, area)
         actions = {key: (words, deed) for key, words, deed in self.actions()}
         actions["V"] = "Hide inside" if self.inside.shown else "See inside", lambda: self.inside.toggle("V")

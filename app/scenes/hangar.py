@@ -75,13 +75,15 @@ class HangarScene(Scene):
         hangar, record, own = self.hangar, self.hangar.record, self.hangar.is_own
         free = own and not hangar.in_training
         heading, room = room.cut_top(50, 6)
-        choose, heading = heading.cut_right(130)
         name, about = heading.cut_top(30, 0)
+        choose, name = name.cut_right(130)
         w.label(ui, name, record.name, theme.HEADING, bold=True)
         life = f"{duration(record.seconds)} of training · {record.flights:,} flights" if own else "Ships with the game"
+        if any(result.generation != record.best for result in record.results.values()):
+            life += " · * another generation's result"
         w.label(ui, about, "In training now · " * hangar.in_training + life, theme.SMALL, theme.MUTED)
         selected = record.name == hangar.selected
-        if own and w.button(ui, choose.cut_top(theme.ROW)[0], "★ Selected" if selected else "Select", name="Select"):
+        if own and w.button(ui, choose, "★ Selected" if selected else "Select", name="Select"):
             self.store.select(record.name)
             hangar.refresh()
 
@@ -122,7 +124,7 @@ class HangarScene(Scene):
         record = self.hangar.record
         if not (result := record.results.get(level.name)):
             return [level.title, "-", "-"]
-        earlier = f" (gen. {result.generation})" * (result.generation != record.best)
+        earlier = " *" * (result.generation != record.best)
         return [level.title + earlier, f"{result.landing_rate:.1%}", f"{result.score:.0f}"]
 
     def _generation_cells(self, generation: Generation) -> list[str]:

@@ -11,7 +11,7 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import RIGHT, Canvas
 from alight.app.drawing.rect import Rect, Stack
 from alight.app.drawing.scenery import Camera
-from alight.app.game.insight import GRID_X, GRID_Y, Insight, grade, insight, value_map
+from alight.app.game.insight import GRID_X, GRID_Y, Insight, grade, insight, value_map, value_range
 from alight.sim.constants import THRUSTERS
 from alight.sim.level import Level
 from alight.sim.state import Array, State
@@ -34,6 +34,7 @@ class Inside:
         self.shown: set[str] = set()
         self.insight: Insight | None = None
         self.values: Array | None = None
+        self._range = 0.0, 0.0
         self._read: object = None
 
     def toggle(self, key: str) -> None:
@@ -51,10 +52,12 @@ class Inside:
             self._read = moment
             self.insight = insight(self.pilot, level, history)
             self.values = value_map(self.pilot, level, now) if MAP in self.shown else None
+            if self.values is not None:
+                self._range = value_range(level, self.values)
 
     def draw_over_world(self, canvas: Canvas, camera: Camera, level: Level, state: State) -> None:
         if MAP in self.shown and self.values is not None:
-            low, high = self._range()
+            low, high = self._range
             shares = (self.values - low) / max(high - low, 1e-6)
             overlays.heat_map(canvas, camera, level, camera.at(GRID_X, GRID_Y), shares)
             canvas.glows(camera.at(state.x, state.y), 0.55 * camera.zoom, theme.NIGHT)
@@ -84,7 +87,7 @@ class Inside:
             w.label(ui, heading, "at this speed and tilt", 12, theme.FAINT, RIGHT)
             row = stack.take(LINE)
             overlays.heat_scale(ui.canvas, row.inset(46, 5))
-            for align, value in enumerate(self._range()):
+            for align, value in enumerate(self._range):
                 w.label(ui, row, f"{value:.1f}", theme.SMALL, align=align)
 
     def _wants(self, ui: w.Ui, heading: Rect, stack: Stack, seen: Insight) -> None:
@@ -106,8 +109,8 @@ class Inside:
             w.Curve(seen.seconds[:judged], seen.values[:judged]),
             w.Curve(seen.seconds[1:], seen.errors, colour=theme.ACCENT),
         )
-        w.chart(ui, stack.take(78), "Value", [value], shown="{:.2f}", x_range=span)
-        w.chart(ui, stack.take(78), "TD error", [error], -reach, reach, "{:+.2f}", x_range=span)
+        w.chart(ui, stack.take(76).cut_bottom(6, 0)[1], "Value", [value], shown="{:.2f}", x_range=span)
+        w.chart(ui, stack.take(70), "TD error", [error], -reach, reach, "{:+.2f}", x_range=span)
 
     def _reward(self, ui: w.Ui, heading: Rect, stack: Stack, seen: Insight) -> None:
         def row(rect: Rect, now: str, whole: str, colour: theme.Colour) -> None:
@@ -131,7 +134,3 @@ class Inside:
 
     def _senses_rock(self) -> bool:
         return self.pilot is not None and any(name.startswith("range_") for name in self.pilot.card.fields)
-
-    def _range(self) -> tuple[float, float]:
-        assert self.values is not None
-        return float(self.values.min()), float(self.values.max())

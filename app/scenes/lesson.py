@@ -42,7 +42,7 @@ class LessonScene(Scene):
         for side, rect in zip(SIDES, stages.columns(2), strict=True):
             self._side(ui, rect, side)
         rates, returns, symptom = w.panel(ui, charts).inset(0, -6).rows(3, 8)
-        w.chart(ui, rates, "Landing rate", self._curves("landing_rate"), 0, 1, "{:.0%}", *self._axis)
+        w.chart(ui, rates, "Landing rate against decisions", self._curves("landing_rate"), 0, 1, "{:.0%}", *self._axis)
         w.chart(ui, returns, "Return in training", self._curves("return"), None, None, "{:.3g}", *self._axis)
         {"critic_loss": self._losses, "horizon": self._horizons, "return": self._terms}[lesson.symptom](ui, symptom)
 

@@ -141,7 +141,7 @@ class WatchLevelsScene(LevelsScene):
         if (name := self._pilots[self._pilot]) == ACE:
             return [choice.title, ""]
         result = self._results[name].get(choice.level.name)
-        return [choice.title, f"lands {result.landing_rate:.0%}" if result else "untried"]
+        return [choice.title, f"lands {result.landing_rate:.1%}" if result else "untried"]
 
     def details(self, ui: w.Ui, first: Rect, second: Rect, choice: Choice) -> None:
         self._pilot = w.chooser(ui, first, "Pilot", self._pilots, self._pilot)

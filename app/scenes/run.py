@@ -86,13 +86,13 @@ class RunScene(Scene):
             "Time spent": duration(latest["seconds"]),
             "Flights flown": f"{latest['flights']:,}",
             "Generation": str(log.checks[-1]["generation"]) if log and log.checks else "-",
-            "Best one": str(log.checks[-1]["best"]) if log and log.checks else "-",
+            "Best generation": str(log.checks[-1]["best"]) if log and log.checks else "-",
         }
         if run.error:  # It needs the room.
             w.paragraph(ui, rect, run.outcome, colour=theme.BAD)
             return
         top, words = rect.cut_top(48, 8)
-        for cell, (caption, value) in zip(top.columns(len(figures)), figures.items(), strict=True):
+        for cell, (caption, value) in zip(top.columns(len(figures), 4), figures.items(), strict=True):
             w.figure(ui, cell, caption, value)
         text, colour = (run.outcome, theme.GOOD) if run.over else (STATES[run.state], theme.MUTED)
         w.paragraph(ui, words, text, colour=colour)

@@ -66,9 +66,7 @@ class TrainScene(Scene):
         elif w.button(ui, start, "Start", primary=True) or ui.pressed("ENTER"):
             self.window.replace(RunScene(self.window, self.training.start(self.course.order())))
         self._refresh()
-        view, words = right.cut_top(min(0.75 * right.width, right.height - 130), 14)
-        self._preview.draw(ui, view, "As it flies now" if self.course.starts_from else "")
-        self._about(ui, words)
+        self._preview.draw(ui, self._about(ui, right), "As it flies now" if self.course.starts_from else "")
 
     def _choices(self, ui: w.Ui, stack: Stack) -> None:
         course = self.course
@@ -103,7 +101,8 @@ class TrainScene(Scene):
             self.course.changed[name] = chosen
         _explain(ui, stack, setting["about"])
 
-    def _about(self, ui: w.Ui, rect: Rect) -> None:
+    def _about(self, ui: w.Ui, rect: Rect) -> Rect:
+        """A card at the foot of `rect`. Returns the room above it."""
         if record := self.course.record:
             results = [record.results.get(level.name) for level in self.course.ground.levels]
             rates = [result.landing_rate for result in results if result]
@@ -112,7 +111,8 @@ class TrainScene(Scene):
                 "Flights flown": f"{record.flights:,}",
                 "Trained for": duration(record.seconds),
             }
-            cells = w.panel(ui, rect.cut_top(84)[0]).columns(len(figures))
+            card, above = rect.cut_bottom(84, 14)
+            cells = w.panel(ui, card).columns(len(figures))
             for cell, (caption, value) in zip(cells, figures.items(), strict=True):
                 w.figure(ui, cell, caption, value)
         else:
@@ -121,8 +121,9 @@ class TrainScene(Scene):
                 if self.course.starts_from
                 else HOW_IT_WORKS
             )
-            height = min(rect.height, w.paragraph_height(ui, rect.width - 32, text) + 32)
-            w.paragraph(ui, w.panel(ui, rect.cut_top(height)[0]), text)
+            card, above = rect.cut_bottom(w.paragraph_height(ui, rect.width - 32, text) + 32, 14)
+            w.paragraph(ui, w.panel(ui, card), text)
+        return above
 
     def _refresh(self) -> None:
         """Show the chosen pilot on the chosen level."""

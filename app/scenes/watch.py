@@ -55,8 +55,10 @@ class WatchScene(LiveScene):
     def note(self) -> str:
         if self.by_hand:
             return "You have the controls"
-        mean = f" · mean score {self._points / self.flights:.0f}" if self.flights else ""
-        return f"{self.pilot.name} · landed {self.landings} of {self.flights}{mean}"
+        if not self.flights:
+            return f"{self.pilot.name} has the controls"
+        tally = f"landed {self.landings} of {self.flights} · mean score {self._points / self.flights:.0f}"
+        return f"{self.pilot.name} · {tally}"
 
     def actions(self) -> list[Action]:
         return [

@@ -79,7 +79,7 @@ def slider(
     return value
 
 
-def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40, placeholder: str = "") -> str:
+def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40) -> str:
     """Typed text. Ctrl+V pastes, and Ctrl+A or Ctrl+U clears. Enter is left for the scene to take."""
     touch = ui.touch(text, rect, fires=False)
     field = _labelled(ui, rect, text, touch, _field_width(ui, rect, text))
@@ -94,7 +94,7 @@ def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40, placehol
     before = ui.canvas.measure(value[:caret])
     x = field.x + 2 - (max(0, before + 8 - field.width) if touch.focused else 0)
     with ui.canvas.clipped(field):
-        ui.canvas.text(value or placeholder, x, field.centre[1], colour=theme.TEXT if value else theme.FAINT)
+        ui.canvas.text(value, x, field.centre[1])
         if touch.focused:
             ui.canvas.box(Rect(x + before, field.centre[1] - 10, 2, 20), theme.ACCENT)
     return value

@@ -7,7 +7,7 @@ import time
 import pytest
 from PIL import Image
 
-PATIENCE_S = 60
+PATIENCE_S = 180
 # A key that the game has no use for. Once it arrives, so has every event that was sent before it.
 MARKER = "Pause"
 

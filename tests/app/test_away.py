@@ -57,7 +57,10 @@ def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, s
     from alight.app.scenes.train import TrainScene
 
     game = visit()
-    game.window.push(TrainScene(game.window, start=Order("wren", "classic", ["--seed=1", "--seconds=600"])))
+    # The pilot takes these settings into the background, where the defaults are made for minutes and not seconds.
+    quick = {"hidden": 32, "drones": 704, "steps": 8, "minibatch": 1024, "learning_rate": 0.01, "check_every": 20_000}
+    options = ["--seed=1", "--seconds=600", *(f"--set={key}={value}" for key, value in quick.items())]
+    game.window.push(TrainScene(game.window, start=Order("wren", "classic", options)))
     game.tick()
     run = game.scene.run
     game.until(lambda: run.log and run.log.progress, seconds=0.004)

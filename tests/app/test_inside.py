@@ -8,7 +8,7 @@ import onnx
 import pytest
 
 from alight.app.game.flight import flown_by, start_of
-from alight.app.game.insight import GRID_X, GRID_Y, grade, insight, reward_of, value_map
+from alight.app.game.insight import GRID_X, GRID_Y, grade, insight, reward_of, value_map, value_range
 from alight.app.scenes.fly import FlyScene
 from alight.app.scenes.watch import WatchScene
 from alight.models.pilot import Pilot
@@ -86,7 +86,7 @@ def test_a_pilot_without_a_critic_says_so_and_shows_its_range_finders(launch, ac
     )
     model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
     onnx.helper.set_model_props(
-        model, {"alight": replace(ace.card, fields=("range_0", "range_4", "range_12")).to_json()}
+        model, {"alight": replace(ace.card, fields=("range_0", "range_4", "range_12"), mirror=False).to_json()}
     )
     game = launch(lambda window: WatchScene(window, Pilot(model.SerializeToString()), load_level("canyon"), 0))
     game.press("v", "period")
@@ -108,3 +108,11 @@ def test_the_critic_grades_the_player(launch, ace):
     assert {f"{value:.2f}", grade(ace, value)} <= set(game.window.canvas.texts)
     crash, landing = reward_of(ace)["crash"], reward_of(ace)["landing"]
     assert [grade(ace, each) for each in np.linspace(crash, landing, 3)] == ["Looks lost", "Risky", "Looks good"]
+
+
+def test_the_scale_of_the_map_ignores_what_the_critic_says_inside_rock():
+    canyon = load_level("canyon")
+    values = GRID_Y.copy()
+    values[:4, :4] = -1000  # deep in the left wall
+    assert value_range(canyon, values) == pytest.approx((0.5, 6), abs=0.5)
+    assert value_range(CLASSIC, np.where(GRID_X < 1, -1000, values))[0] == -1000

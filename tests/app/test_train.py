@@ -42,6 +42,8 @@ def test_fly_watch_and_train_in_one_sitting_by_keyboard(launch, tmp_path):
 
     game.press("Escape", "Escape", "Down", "Return")
     game.sees("Grow a pilot of your own")
+    game.press("Up", "Up", "Left", "Down", "Down")
+    assert "10 minutes are up" in game.text
     game.press("Return")
     run = game.scene.run
     wait(game, lambda: run.log and run.log.progress)
