@@ -104,7 +104,7 @@ def frame_times(frames):
     def flying(scene, frame):
         if scene.flight.outcome and frame % 60 == 0:
             scene.next_start()
-        hold = frame == 0 or scene.waiting or scene.flight.state.vy[0] < -1
+        hold = scene.waiting or scene.paused or scene.flight.state.vy[0] < -1
         window.inbox.events.append(Event("key" if hold else "lift", "UP"))
 
     def inside(scene, frame):
@@ -150,6 +150,7 @@ def memory(flights):
         window.push(scene)
         window.inbox.events.extend([Event("key", "UP"), Event("lift", "UP")] if flight % 2 else [Event("key", "V")])
         window.frame(0.1)
+        scene.paused = False  # Without a window manager the focus comes and goes, and that pauses a flight.
         while not scene.flight.outcome:
             scene.update(0.1)
         window.frame(0.1)
