@@ -72,7 +72,7 @@ class PPOSettings(Settings):
     learning_rate: float = learning_rate(0.01, "Adam")
     muon: float = muon_rate(0.05)
     decay: int = option(4_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
-    gae_lambda: float = gae_lambda(0.9)
+    gae_lambda: float = gae_lambda(0.95)
     entropy: float = entropy_bonus(0.01)
     objective: str = option(
         "clip", "What keeps an update small: a clip, or an adaptive KL penalty.", choices=("clip", "kl")
@@ -91,5 +91,6 @@ PPO_ON_SEVERAL_LEVELS = {
     "epochs": 2,
     "entropy": 0.005,
     "momentum": 0.9,
+    "gae_lambda": 0.9,
     "close": 0.3,
 }

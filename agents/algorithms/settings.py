@@ -135,14 +135,16 @@ class DPGSettings(ThrottleSettings):
 
 @dataclass(frozen=True)
 class ReplaySettings(ThrottleSettings):
-    drones: int = changed(Shared, "drones", 256)
+    drones: int = changed(Shared, "drones", 192)
+    momentum: float = changed(Shared, "momentum", 0.8)
+    critic_rate: float = changed(ThrottleSettings, "critic_rate", 8e-3)
     decay: int = changed(Shared, "decay", 1_000_000)
     steps: int = option(4, "Decisions that each drone makes between updates, and the most that a target spans.", 1, 64)
     updates: int = option(3, "Updates after each rollout.", 1, 256)
     batch: int = option(512, "Decisions in each update.", 16, 65_536)
     buffer: int = buffer_size(65_536)
     warm_up: int = warm_up(4096)
-    tau: float = tau(0.1, "the target networks move")
+    tau: float = tau(0.2, "the target networks move")
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,6 @@ class DDPGSettings(ReplaySettings):
 @dataclass(frozen=True)
 class TD3Settings(DDPGSettings):
     updates: int = changed(ReplaySettings, "updates", 4)
-    tau: float = changed(ReplaySettings, "tau", 0.2)
     delay: int = option(2, "Updates of the critics for each one of the actor and the targets.", 1, 16)
     target_noise: float = option(0.1, "The deviation of the noise that smooths the target's action.", 0, 2)
     noise_clip: float = option(0.3, "The most that this noise may move the action.", 0, 2)
