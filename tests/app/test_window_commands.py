@@ -34,7 +34,12 @@ def python(*arguments, display=None):
 
 @pytest.mark.parametrize(
     ("command", "shown"),
-    [([], "Hangar"), (["play", "--level=storm"], "Storm"), (["watch"], "ace · landed"), (["replay"], "stand-in")],
+    [
+        ([], "Hangar"),
+        (["play", "--level=storm"], "Storm"),
+        (["watch"], "ace has the controls"),
+        (["replay"], "stand-in"),
+    ],
 )
 def test_a_command_opens_its_screen_without_torch(display, tmp_path, command, shown):
     stand_in.fly(load_level("classic"), 1, 0)[0].save(tmp_path / "a.replay")
