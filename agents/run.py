@@ -25,7 +25,7 @@ from alight.sim.level import shipped_names
 SAVE_EVERY_S = 2.0
 LOOK_UP_EVERY_S = 0.05
 CHECK_GROWTH = 0.2
-LONGEST_CHECK_GAP = 4  # in first gaps, for each level
+LONGEST_CHECK_GAP = 4  # in `check_every`, for each level
 
 
 class Run:
@@ -92,8 +92,6 @@ class Run:
 
     def _loop(self) -> str:
         self._started = time.perf_counter()
-        first_gap = self.learner.settings.check_every * math.sqrt(len(self.judge.levels))
-        longest_gap = self.learner.settings.check_every * len(self.judge.levels) * LONGEST_CHECK_GAP
         reported, reported_at = replace(self.tally), -1.0
         while not (reason := self._reason_to_end()):
             figures = self.learner.algorithm.step()
@@ -103,14 +101,18 @@ class Run:
                     figures["return"] = (self.tally.reward - reported.reward) / flights
                 self._emit("progress", **{name: value for name, value in figures.items() if math.isfinite(value)})
                 reported, reported_at = replace(self.tally), self.seconds
-            # Checks fall by decisions and never by the clock, so the same seed gives the same pilot.
-            due = self.tally.decisions - self._checked_at >= min(
-                max(first_gap, CHECK_GROWTH * self.decisions), longest_gap
-            )
-            if due and not self._reason_to_end():
+            if self._check_is_due() and not self._reason_to_end():
                 self._check()
             self._look_up()
         return reason
+
+    def _check_is_due(self) -> bool:
+        """By decisions and never by the clock, so that the same seed gives the same pilot."""
+        every, levels = self.learner.settings.check_every, len(self.judge.levels)
+        usual = every * math.sqrt(levels)
+        grown = min(max(usual, CHECK_GROWTH * self.decisions), every * levels * LONGEST_CHECK_GAP)
+        # A new pilot changes fastest, so its checks start close together and double. They make its time-lapse.
+        return self.tally.decisions - self._checked_at >= min(grown, max(usual / 4, self._checked_at))
 
     def _reason_to_end(self) -> str | None:
         request = self.request

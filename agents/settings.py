@@ -23,7 +23,7 @@ class Settings:
     )
     retry: float = option(0.5, "The chance that a failed start is flown again, to practise what is hard.", 0, 0.99)
     close: float = option(0.5, "The share of flights that start close to the pad, where landing is learned.", 0, 0.9)
-    check_every: int = option(32_768, "Decisions between the first checks. Later ones come further apart.", 256, 1e9)
+    check_every: int = option(32_768, "The usual decisions between checks. They spread out as a run goes on.", 256, 1e9)
 
 
 def changed(base: type[Settings], name: str, default: Any) -> Any:

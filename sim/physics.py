@@ -47,7 +47,7 @@ class Physics:
         self._sweep_speed = (c.DRONE_HEIGHT_M + (0 if level.terrain else c.PAD_HEIGHT_M)) / c.FRAME_S
         # In a single row, no two tiles share a slot of the spatial hash.
         self._tiles: Array = np.array([np.arange(drones), np.zeros(drones)]) * TILE_M + TILE_M / 2
-        self._origin = self._tiles.copy()
+        self._origin: Array = self._tiles.copy()
         self._space = space = pymunk.Space()
         space.gravity = 0, -c.GRAVITY
         space.damping = c.VELOCITY_KEPT**c.FRAMES_PER_SECOND
