@@ -62,15 +62,15 @@ class ActorCriticSettings(Settings):
 
 @dataclass(frozen=True)
 class PPOSettings(Settings):
-    drones: int = changed(Settings, "drones", 512)
+    drones: int = changed(Settings, "drones", 384)
     hidden: int = changed(Settings, "hidden", 32)
-    retry: float = changed(Settings, "retry", 0.9)
+    retry: float = changed(Settings, "retry", 0.97)
     momentum: float = changed(Settings, "momentum", 0.7)
     steps: int = rollout_steps(8)
     epochs: int = option(3, "Passes over each rollout.", 1, 50)
-    minibatch: int = option(1024, "Decisions in each gradient step.", 16, 1 << 20)
+    minibatch: int = option(768, "Decisions in each gradient step.", 16, 1 << 20)
     learning_rate: float = learning_rate(0.01, "Adam")
-    muon: float = muon_rate(0.05)
+    muon: float = muon_rate(0.08)
     decay: int = option(4_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
     gae_lambda: float = gae_lambda(0.95)
     entropy: float = entropy_bonus(0.01)
@@ -92,5 +92,6 @@ PPO_ON_SEVERAL_LEVELS = {
     "entropy": 0.005,
     "momentum": 0.9,
     "gae_lambda": 0.9,
+    "retry": 0.9,
     "close": 0.3,
 }

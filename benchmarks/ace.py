@@ -1,4 +1,4 @@
-"""How `ace` flies classic, the other shipped levels, and five levels that were written after it was trained.
+"""How `ace` flies classic, the other shipped levels, and the levels in benchmarks/levels, which it has never seen.
 
 python benchmarks/ace.py [--seed 4242]
 """

@@ -31,7 +31,7 @@ def _draw(random: Generator) -> Level:
     def sometimes(chance: float) -> bool:
         return bool(random.random() < chance)
 
-    cargo = Cargo(between(0.4, 1), between(0.1, 0.45)) if sometimes(0.28) else None
+    cargo = Cargo(between(0.4, 1), between(0.1, 0.45)) if sometimes(0.4) else None
     strength = between(0, 3)
     wind = Wind(Span(-strength, strength), between(0, 3.5), between(1.5, 6)) if sometimes(0.4) else None
     fault = Fault("side", between(0.25, 0.8), Span(0, 2)) if sometimes(0.3) else None
@@ -53,7 +53,7 @@ def _draw(random: Generator) -> Level:
         cargo=cargo,
         fault=fault,
     )
-    if sometimes(0.3):
+    if sometimes(0.2):
         return level
     x, y = between(1, 7), between(0.2, 1.2) if sometimes(0.75) else between(1.2, 3)
     pad = replace(pad, x=Span(x - 0.2, x + 0.2), y=Span(y, y + 0.3), travel=(pad.travel[0] * 0.6, pad.travel[1] * 0.4))
@@ -145,4 +145,4 @@ def _peak(random: Generator, x: float, y: float, room: float, headroom: float) -
     return [[(x - top - foot, 0), (x + top + foot, 0), (x + top, height), (x - top, height)]]
 
 
-LANDSCAPES = np.array([_canyon, _canyon, _ridge, _overhang, _overhang, _roof, _islands, _peak])
+LANDSCAPES = np.array([_canyon, _canyon, _ridge, _overhang, _overhang, _roof, _islands, _islands, _islands, _peak])

@@ -46,7 +46,7 @@ CHOICES = {
         "schedule": ["fixed", "adaptive"],
         "deviation": [0.5, 0.75, 1.0, 1.5],
         "switches normalise": [False, True],
-        "batch_size batch minibatch": [128, 256, 512, 1024, 2048, 4096],
+        "batch_size batch minibatch": [128, 256, 512, 768, 1024, 2048, 4096],
         "tau": [0.01, 0.02, 0.05, 0.1, 0.2, 0.4],
         "noise": [0.2, 0.3, 0.5, 0.8],
         "buffer_size buffer": [16384, 32768, 65536, 131072, 1000000],
