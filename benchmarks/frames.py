@@ -39,6 +39,8 @@ from alight.app.window import Window
 def run(window):
     window.frame(0)
     print(time.time())
+    for _ in range(15):  # a quarter of a second in which to choose
+        window.frame(1 / 60)
     for name in sys.argv[1].split("/"):
         under, window.ui.focus, started = window.scene, name, time.perf_counter()
         window.inbox.events.append(Event("key", "ENTER"))

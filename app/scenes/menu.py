@@ -1,4 +1,4 @@
-"""The main menu. Other scenes are imported when they are opened, so that it is up at once."""
+"""The main menu. It is up at once, and loads the other screens while the player reads it."""
 
 import math
 from importlib import import_module
@@ -23,6 +23,9 @@ SCREENS = {
     "Replays": ("replays", "ReplaysScene", "Your flights again"),
     "Settings": ("settings", "SettingsScene", "Keys, speed and sound"),
 }
+# One is imported in each frame, in portions small enough not to jolt the ornament.
+LOADED_AHEAD = ["alight.models.store", "alight.sim.world", "alight.models.pilot", "charset_normalizer", "filelock"]
+LOADED_AHEAD += [f"alight.app.scenes.{module}" for module, _, _ in SCREENS.values()]
 WIDTH = 340
 
 
@@ -30,15 +33,18 @@ class MenuScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._view, self._clock = WorldView(Level()), 0.0
+        self._unloaded, self._shown = list(LOADED_AHEAD), False
 
     def update(self, seconds: float) -> None:
         self._clock += 0 if self.window.settings.reduced_motion else seconds
+        if self._shown and self._unloaded:
+            import_module(self._unloaded.pop(0))
 
     def back(self) -> None:
         self.window.ui.focus = "Quit"
 
     def draw(self, ui: w.Ui) -> None:
-        canvas, whole = ui.canvas, ui.rect
+        canvas, whole, self._shown = ui.canvas, ui.rect, True
         canvas.layer(
             "menu",
             whole,

@@ -17,7 +17,7 @@ FIRST_RACE_SEED = 2000  # tuning uses those below it
 
 def goals_of(level, runner):
     """Only PPO races on to 99%."""
-    return GOALS[level] if "ppo" in runner else GOALS[level][:1]
+    return GOALS[level] if "ppo" in runner and "95%" not in runner else GOALS[level][:1]
 
 
 class Finished(Exception):
@@ -53,7 +53,8 @@ class Referee:
 
     def _reaches(self, pilot, goal):
         def hopeless(ended, failed):
-            return failed > self.flights * (1 - goal) or failed > 4 + 2 * ended * (1 - goal)
+            # Crashes end sooner than landings, so the share of failures so far says little.
+            return failed > self.flights * (1 - goal)
 
         # A small look first saves time on the many checks that are far from the goal.
         seeds = self.random.integers(2**40, 2**62, 2).tolist()

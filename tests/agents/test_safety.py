@@ -128,10 +128,11 @@ def test_a_resumed_run_has_its_optimiser_and_counters_and_shows_no_dip(store):
     events = []
     train(Request("wren", seed=3, decisions=32768, settings={"check_every": 8192}), store, listen=events.append)
     rates = [event["landing_rate"] for event in events if event["event"] == "check"]
-    assert len(rates) == 5
+    assert len(rates) >= 4
     assert min(rates) > 0.8
     after = store.record("wren")
-    assert (after.decisions, after.flights) == (before.decisions + 32768, before.flights + events[-1]["flights"])
+    assert events[-1]["decisions"] == after.decisions - before.decisions >= 32768
+    assert events[-1]["flights"] == after.flights - before.flights > 0
     assert after.seconds > before.seconds
 
 

@@ -53,7 +53,7 @@ def files(folder):
 
 
 def test_a_pilot_is_trained_continued_listed_exported_and_imported(answer, tmp_path):
-    first = answer("train --pilot Wren --decisions 8192 --seed 1")
+    first = answer("train --pilot Wren --decisions 8192 --seed 1 --set drones=256 --set steps=8")
     assert first.keys() >= {"pilot", "algorithm", "generation", "decisions", "train_seconds", "landing_rate"}
     assert (first["pilot"], first["algorithm"], first["decisions"]) == ("Wren", "ppo", 8192)
     second = answer("train --decisions 8192 --seed 1")
