@@ -9,7 +9,7 @@ from alight.models.promotion import Trial
 from alight.sim.rewards import load_reward
 
 MASTERED_RATE = 0.95
-VARIETY_SHARE = 0.6
+VARIETY_SHARE = 0.7
 REHEARSAL_SHARE = 0.4
 DEFAULT_BUDGET_S = 600.0
 # A gain smaller than both of these does not count as improving.
@@ -24,7 +24,7 @@ class Coach:
         self._rate = self._score = -math.inf
         self._improved_at = self._reviewed_at = 0.0
         self._polishing = False
-        if plan.wants_variety:
+        if request.wants_variety:
             syllabus.variety = VARIETY_SHARE
 
     def review(self, trial: Trial, is_best: bool, seconds: float) -> None:

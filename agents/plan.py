@@ -19,7 +19,7 @@ from alight.sim.errors import AlightError
 from alight.sim.level import Level, level_from, levels_named, load_level, shipped_names
 from alight.sim.replay import Replay
 from alight.sim.rewards import Reward, load_reward
-from alight.sim.sensors import fields_for
+from alight.sim.sensors import MIRRORS, fields_for
 
 ACTIONS_IN_WORDS = {"switches": "three switches", "choice": "one choice of eight", "throttles": "three throttles"}
 
@@ -41,6 +41,10 @@ class Request:
     imitate: tuple[Replay, ...] = ()
     background: bool = False
 
+    @property
+    def wants_variety(self) -> bool:
+        return self.level.strip().lower() == "variety"
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -58,10 +62,6 @@ class Plan:
     @property
     def name(self) -> str:
         return self.record.name
-
-    @property
-    def wants_variety(self) -> bool:
-        return self.request.level.strip().lower() == "variety"
 
     def warnings(self) -> list[str]:
         """What is worth saying before training starts: that a reward of the player's own does not favour landing."""
@@ -113,6 +113,8 @@ def plan(request: Request, store: Store) -> Plan:
         settings = replace(settings, mirror=card.mirror)
     reward = load_reward(record.reward if request.reward is None else request.reward)
     needed = fields_for([*levels, *rehearsed, *(replay.level for replay in request.imitate)])
+    if request.wants_variety or (request.background and len(levels) > 1):  # It will meet random levels.
+        needed = tuple(MIRRORS)
     return Plan(
         request,
         replace(record, algorithm=entry.name, settings=chosen, reward={} if reward == load_reward() else reward),

@@ -9,10 +9,13 @@ from alight.sim.constants import FULL_TANK, HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError, unknown
 from alight.sim.level import Level
 from alight.sim.route import RESTING_HEIGHT_M
-from alight.sim.state import POWER, Array, State
+from alight.sim.state import POWER, Array, State, length
 from alight.sim.terrain import RAYS, REACH_M, terrain_of
 
 LIMIT = 20.0
+# Two fans of range finders, by their angles from the line to the pad and from the drone's velocity.
+TOWARDS_PAD = np.radians([-50, -28, -12, 0, 12, 28, 50])[:, None]
+ALONG_FLIGHT = np.radians([-20, 0, 20])[:, None]
 Reading = Callable[[Level, State], Array | Sequence[Array | float]]
 
 
@@ -101,6 +104,22 @@ def firing(level: Level, state: State) -> Array:
 @sensor(lambda level: level.terrain, **{f"range_{ray}": f"range_{-ray % RAYS}" for ray in range(RAYS)})
 def range_finders(level: Level, state: State) -> Array:
     return np.square(1 - terrain_of(level.terrain).ranges(state.x, state.y) / REACH_M)
+
+
+def _fan(name: str, turns: Array) -> dict[str, str]:
+    return {f"{name}_{ray}": f"{name}_{len(turns) - 1 - ray}" for ray in range(len(turns))}
+
+
+@sensor(lambda level: False, **_fan("blocked", TOWARDS_PAD), **_fan("closing", ALONG_FLIGHT))
+def aimed_range_finders(level: Level, state: State) -> Array:
+    """A pilot learns its way round one level without these. They are for terrain that it has never seen."""
+    dx, dy = state.pad_x - state.x, state.pad_y + RESTING_HEIGHT_M - state.y
+    aims = [np.arctan2(dy, dx) + TOWARDS_PAD, np.arctan2(state.vy, state.vx) + ALONG_FLIGHT]
+    aim = np.concatenate(aims, dtype=np.float32)
+    nearness = terrain_of(level.terrain).nearness(state.x, state.y, np.cos(aim), np.sin(aim))[0]
+    short = np.maximum(length(dx, dy) - 1 / np.maximum(nearness[: len(TOWARDS_PAD)], 0.01), 0)
+    closing = length(state.vx, state.vy) * nearness[len(TOWARDS_PAD) :]
+    return np.asarray(np.tanh(np.concatenate([0.7 * short, 0.4 * closing])))
 
 
 MIRRORS = {name: image for each in SENSORS for name, image in each.mirrors.items()}

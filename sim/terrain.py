@@ -19,35 +19,32 @@ class Terrain:
     def __init__(self, rocks: tuple[Rock, ...]) -> None:
         self._rocks = [np.array(rock.edges) for rock in rocks]  # each [edges, 2 ends, 2]
         edges = np.concatenate([np.array([GROUND]), *self._rocks])
-        start, along = edges[:, 0], edges[:, 1] - edges[:, 0]
-        # A ray p + t d meets an edge a + u e at t = (a - p) x e / (d x e) and u = (a - p) x d / (d x e).
-        # Both are linear in p, so one matrix product serves every drone, edge and pair of opposite rays.
-        direction = RAY_DIRECTIONS[: RAYS // 2]
-        cross = direction[:, 0] * along[:, 1:] - direction[:, 1] * along[:, :1]  # [edges, RAYS / 2]
-        parallel = np.abs(cross) < 1e-9
-        cross[parallel] = 1
-
-        def crossed_with(x: Array, y: Array) -> Array:
-            terms = np.broadcast_arrays(-y, x, start[:, :1] * y - start[:, 1:] * x, cross)[:3]
-            return np.asarray(np.stack(terms, axis=-1) / cross[..., None])
-
-        distance = crossed_with(along[:, :1], along[:, 1:])
-        share = crossed_with(direction[:, 0], direction[:, 1]) - (0, 0, 0.5)
-        share[parallel] = (0, 0, 9)
-        self._hits = np.array([distance, share], np.float32).reshape(-1, 3)
+        (x, y), (ex, ey) = edges.mean(axis=1).T, (edges[:, 1] - edges[:, 0]).T / 2
+        # A line p + t d meets an edge m + u e, -1 <= u <= 1, at t = (m - p) x e / (d x e) and u = (m - p) x d / (d x e).
+        # Each cross product is linear in (p, 1) or in (d, p x d), so matrix products serve every drone, edge and line.
+        self._apart = np.array([-ey, ex, x * ey - y * ex], np.float32).T
+        self._crosses = np.concatenate([[ey, -ex, 0 * x], [-y, x, 0 * x - 1]], axis=1, dtype=np.float32).T
 
     def ranges(self, x: Array, y: Array) -> Array:
-        """[RAYS, drones]: metres to the rock or the ground along each ray, up to REACH_M."""
-        points = np.array([x, y, np.ones_like(x)], np.float32)
-        block = max(1, LARGEST_BLOCK // len(self._hits))
-        return np.concatenate([self._ranges(points[:, at : at + block]) for at in range(0, len(x), block)], axis=1)
+        """[RAYS, drones]: metres to the rock or the ground along each fixed ray, up to REACH_M."""
+        nearness = self.nearness(x, y, *RAY_DIRECTIONS[: RAYS // 2].T[..., None])
+        return np.asarray(1 / np.maximum(nearness.reshape(RAYS, -1), 1 / REACH_M))
 
-    def _ranges(self, points: Array) -> Array:
-        distance, off_middle = (self._hits @ points).reshape(2, -1, RAYS // 2, points.shape[1])
-        # As reciprocals, the nearest hit ahead is the largest, the nearest behind is the smallest, and a miss is 0.
-        nearness = (np.abs(off_middle) <= 0.50001) / (distance + np.float32(1e-20))
-        nearest = np.concatenate([nearness.max(axis=0), -nearness.min(axis=0)])
-        return np.asarray(1 / np.maximum(nearest, 1 / REACH_M))
+    def nearness(self, x: Array, y: Array, dx: Array, dy: Array) -> Array:
+        """[2, lines, drones]: 1 / metres to the rock or the ground, along unit vectors and against them. 0 for none."""
+        points = np.array([x, y, np.ones_like(x)], np.float32)
+        lines = np.empty((3, len(dx), len(x)), np.float32)
+        lines[0], lines[1] = dx, dy
+        lines[2] = points[0] * lines[1] - points[1] * lines[0]
+        block = max(1, LARGEST_BLOCK // (len(self._crosses) * len(dx)))
+        parts = (slice(at, at + block) for at in range(0, len(x), block))
+        return np.concatenate([self._nearness(points[:, part], lines[..., part]) for part in parts], axis=-1)
+
+    def _nearness(self, points: Array, lines: Array) -> Array:
+        slant, off_middle = (self._crosses @ lines.reshape(3, -1)).reshape(2, -1, *lines.shape[1:])
+        slant *= np.abs(off_middle, out=off_middle) <= np.abs(slant) + np.float32(1e-5)
+        slant *= (1 / (self._apart @ points + np.float32(1e-20)))[:, None]
+        return np.maximum([slant.max(axis=0), -slant.min(axis=0)], 0)
 
     def clearance(self, x: Array, y: Array) -> Array:
         """Metres from each point to the nearest rock, and 0 inside it."""

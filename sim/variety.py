@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from alight.sim.constants import WIDTH_M
+from alight.sim.constants import HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError
 from alight.sim.level import Cargo, Drone, Fault, Level, Pad, Point, Rock, Wind
 from alight.sim.schema import Span
 from alight.sim.starts import Starts
+from alight.sim.state import length
 from alight.sim.terrain import terrain_of
 
-HIGH_START = Drone(Span(0.7, 7.3), Span(4.2, 5.6))
+HIGH_START = Span(4, 5.6)
+LONGEST_DETOUR_M = 4.5
 
 
 def random_level(random: Generator) -> Level:
@@ -21,7 +23,7 @@ def random_level(random: Generator) -> Level:
         level = _draw(random)
         with suppress(AlightError):
             Starts.check(level)
-            if _pad_is_clear(level):
+            if _pad_is_clear(level) and _way_is_open(level):
                 return level
 
 
@@ -35,13 +37,13 @@ def _draw(random: Generator) -> Level:
     strength = between(0, 3)
     wind = Wind(Span(-strength, strength), between(0, 3.5), between(1.5, 6)) if sometimes(0.4) else None
     fault = Fault("side", between(0.25, 0.8), Span(0, 2)) if sometimes(0.3) else None
-    if sometimes(0.08) and not cargo:
-        fault = Fault("main", between(0.7, 0.9), Span(0, 2))
+    if sometimes(0.15):
+        fault = Fault("main", between(0.9, 1) if cargo else between(0.7, 0.9), Span(0, 2))
     pad = Pad(Span(0.8, 7.2), Span(0.2, 3 if cargo else 5), width=float(np.exp(between(np.log(0.5), np.log(2)))))
     if sometimes(0.35):
-        across, up = between(0, 1.8), between(-0.5, 0.5) * sometimes(0.5)
+        across, up = between(0, 1.8), between(-0.7, 0.7) * sometimes(0.6)
         pad = replace(
-            pad, x=Span(1 + across, 7 - across), y=Span(0.7, 3), travel=(across, up), period=between(4 + across, 11)
+            pad, x=Span(1 + across, 7 - across), y=Span(0.9, 3), travel=(across, up), period=between(4 + across, 11)
         )
     fuel = int(between(350, 700)) if sometimes(0.25) else 1000
     level = Level(
@@ -53,19 +55,19 @@ def _draw(random: Generator) -> Level:
         cargo=cargo,
         fault=fault,
     )
-    if sometimes(0.2):
+    if sometimes(0.15):
         return level
-    x, y = between(1, 7), between(0.2, 1.2) if sometimes(0.75) else between(1.2, 3)
+    x, y = between(1, 7), between(0.2, 1.2) if sometimes(0.7) else between(1.2, 3.4)
     pad = replace(pad, x=Span(x - 0.2, x + 0.2), y=Span(y, y + 0.3), travel=(pad.travel[0] * 0.6, pad.travel[1] * 0.4))
     room = pad.width / 2 + abs(pad.travel[0]) + 0.2
     headroom = y + 0.3 + (cargo.rope if cargo else 0)
     shapes = [
-        shape for _ in range(1 + sometimes(0.4)) for shape in random.choice(LANDSCAPES)(random, x, y, room, headroom)
+        shape for _ in range(random.integers(1, 4)) for shape in random.choice(LANDSCAPES)(random, x, y, room, headroom)
     ]
     terrain = tuple(Rock(tuple(shape)) for shape in shapes)
-    return replace(
-        level, drone=HIGH_START if sometimes(0.7) else level.drone, pad=pad, terrain=terrain, fuel=max(fuel, 500)
-    )
+    far = Span(0.7, x / 2) if x > WIDTH_M / 2 else Span((x + WIDTH_M) / 2, 7.3)
+    drone = Drone(far if sometimes(0.4) else level.drone.x, HIGH_START if sometimes(0.55) else Span(1.5, 5.6))
+    return replace(level, drone=drone, pad=pad, terrain=terrain, fuel=max(fuel, 600))
 
 
 def _pad_is_clear(level: Level) -> bool:
@@ -76,6 +78,13 @@ def _pad_is_clear(level: Level) -> bool:
     x, y = np.meshgrid(across, np.linspace(pad.y.low + 0.5, pad.y.high + 0.7 + hang, 5))
     inside = across[0] > 0.2 and across[-1] < WIDTH_M - 0.2
     return not level.terrain or bool(inside and terrain_of(level.terrain).clearance(x.ravel(), y.ravel()).min() > 0.35)
+
+
+def _way_is_open(level: Level) -> bool:
+    """Whether most starts can get to the pad. A route through rock counts as a very long one."""
+    starts = Starts(level, 0).take(64)
+    detours = starts.path - length(starts.offset, starts.load_y - starts.pad_y)
+    return bool(np.quantile(detours, 0.8) < LONGEST_DETOUR_M)
 
 
 def _rough(random: Generator, points: list[Point], by: float = 0.2) -> list[Point]:
@@ -145,4 +154,35 @@ def _peak(random: Generator, x: float, y: float, room: float, headroom: float) -
     return [[(x - top - foot, 0), (x + top + foot, 0), (x + top, height), (x - top, height)]]
 
 
-LANDSCAPES = np.array([_canyon, _canyon, _ridge, _overhang, _overhang, _roof, _islands, _islands, _islands, _peak])
+def _shaft(random: Generator, x: float, y: float, room: float, headroom: float) -> list[list[Point]]:
+    walls = []
+    for side in (-1, 1):
+        foot, top = x + side * (room + random.uniform(0.1, 0.6)), y + random.uniform(1.2, 3)
+        far = foot + side * 9
+        walls.append(_rough(random, [(foot, 0), (foot, top), (far, top + random.uniform(-1.5, 1)), (far, 0)], 0.15))
+    return walls
+
+
+def _spires(random: Generator, x: float, y: float, room: float, headroom: float) -> list[list[Point]]:
+    """Thin rocks on the wider side of the pad. Some hang from the top of the world."""
+    side, spires = 1 if x < WIDTH_M / 2 else -1, []
+    for _ in range(random.integers(1, 4)):
+        middle, (foot, tip) = x + side * (room + random.uniform(0.5, 3.5)), random.uniform((0.1, 0.02), (0.8, 0.3))
+        base, top = (0, random.uniform(1.8, 4.2)) if random.random() < 0.8 else (HEIGHT_M + 1, random.uniform(2.5, 4.5))
+        spires.append([(middle - foot, base), (middle + foot, base), (middle + tip, top), (middle - tip, top)])
+    return spires
+
+
+def _ledges(random: Generator, x: float, y: float, room: float, headroom: float) -> list[list[Point]]:
+    """Slabs that reach in from the sides of the world, one above the other."""
+    side, under, ledges = random.choice([-1, 1]), headroom + random.uniform(0.9, 1.6), []
+    for _ in range(random.integers(1, 3)):
+        tip, far, over = random.uniform(2.5, 5.5), WIDTH_M / 2 + side * 5, under + random.uniform(0.2, 0.5)
+        ledges.append(_rough(random, [(tip, under), (far, under), (far, over), (tip, over)], 0.08))
+        side, under = -side, over + random.uniform(1.2, 1.8)
+    return ledges
+
+
+LANDSCAPES = np.array(
+    [_canyon, _ridge, _overhang, _overhang, _roof, _islands, _islands, _peak, _shaft, _spires, _spires, _ledges]
+)

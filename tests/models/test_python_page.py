@@ -67,6 +67,6 @@ def test_a_policy_from_stable_baselines_is_imported_and_acts_as_it_did_there(mon
 
 
 def test_the_tables_have_every_field_reward_term_and_key_of_the_card():
-    names = {name for name in MIRRORS if not name.startswith("range_")} | {spec.name for spec in fields(Card)}
+    names = {name for name in MIRRORS if not re.search(r"_[1-9]", name)} | {spec.name for spec in fields(Card)}
     assert names <= set(re.findall(r"`(\w+)`", PAGE))
     assert all(f"| `{name}` | {term.default:g} |" in PAGE for name, term in TERMS.items())

@@ -55,7 +55,8 @@ def test_every_field_is_defined_on_classic_and_the_elements_that_it_lacks_read_z
     level = load_level("classic")
     seen = Observer(EVERY_FIELD)(level, Starts(level, 0).take(20))
     assert seen.dtype == np.float32
-    assert {name for name, values in zip(EVERY_FIELD, seen.T, strict=True) if values.any()} <= set(CLASSIC_READINGS)
+    read = {name for name, values in zip(EVERY_FIELD, seen.T, strict=True) if values.any()}
+    assert {name for name in read if not name.startswith("blocked_")} <= set(CLASSIC_READINGS)  # Those see the ground.
 
 
 @pytest.mark.parametrize("name", ["classic", "overhang", "storm"])
@@ -73,6 +74,17 @@ def test_range_finders_agree_with_solving_for_each_edge(name):
                 nearest = min(nearest, distance) if distance >= 0 and 0 <= share <= 1 else nearest
         assert seen[drone, ray] == pytest.approx((1 - nearest / 3) ** 2, abs=1e-4)
     assert seen.max() > 0.5
+
+
+def test_aimed_range_finders_see_a_wall_between_the_drone_and_the_pad_from_any_distance():
+    level = level_from({"terrain": [{"points": [[5, 0], [5.1, 0], [5.1, 5], [5, 5]]}]}, "test")
+    fields = [*(f"blocked_{ray}" for ray in range(7)), "closing_0", "closing_1", "closing_2"]
+    seen = readings(level, fields, x=1, y=4, vx=3, pad_x=7, pad_y=3.8)
+    assert seen["blocked_3"] == pytest.approx(math.tanh(0.7 * 2))
+    assert seen["blocked_1"] == pytest.approx(math.tanh(0.7 * (6 - 4 / math.cos(math.radians(28)))))
+    assert seen["blocked_5"] == seen["closing_2"] == 0  # over the wall
+    assert seen["closing_1"] == pytest.approx(math.tanh(0.4 * 3 / 4))
+    assert not any(list(readings(level, fields, x=1, y=4, pad_x=4.5, pad_y=3.8).values()))
 
 
 def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
