@@ -68,13 +68,9 @@ class Judge:
         flights = min(20_000, max(500, round(20 / max(1 - target, 1e-9))))
         expected = flights * (1 - target)
         allowed = max(0, expected - 1.3 * math.sqrt(expected * target))
-
-        def hopeless(ended: int, failed: int) -> bool:
-            return failed > allowed or failed > 4 + 2 * ended * (1 - target)
-
         results = {}
         for level in levels:
-            flown = self._fresh(level, flights, hopeless)
+            flown = self._fresh(level, flights, lambda ended, failed: failed > allowed)
             if (~flown.landed).sum() > allowed:
                 return None
             results[level.name] = self._result(flown)

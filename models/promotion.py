@@ -1,6 +1,7 @@
 """Whether a new generation has beaten the best one, from flights of both on the same starts."""
 
 from collections.abc import Collection, Mapping
+from statistics import NormalDist
 
 import numpy as np
 
@@ -14,7 +15,10 @@ Trial = Mapping[str, Flights]
 
 def beats(candidate: Trial, best: Trial, learned: Collection[str]) -> bool:
     """More landings beyond chance, or no fewer and a higher score beyond chance; and no learned level made worse."""
-    if any(_more_landings(candidate, best, [level]) < -BEYOND_CHANCE for level in learned if level in candidate):
+    guarded = [level for level in learned if level in candidate]
+    # Among many levels one looks worse by luck alone, so the chance of a false alarm is shared between them.
+    alarm = NormalDist().inv_cdf(NormalDist().cdf(-BEYOND_CHANCE) / max(1, len(guarded)))
+    if any(_more_landings(candidate, best, [level]) < alarm for level in guarded):
         return False
     more_landings = _more_landings(candidate, best, candidate)
     more_points = _evidence(np.concatenate([candidate[level].score - best[level].score for level in candidate]))

@@ -72,3 +72,12 @@ def test_a_gain_on_one_level_does_not_excuse_a_clear_loss_on_one_that_was_learne
     assert beats({"classic": flights(range(2)), "storm": flights()}, best, ["classic", "wind"])
     assert beats({"classic": flights(range(10)), "storm": flights()}, best, [])
     assert not beats({"classic": flights(range(10)), "storm": flights()}, best, ["classic"])
+
+
+def test_among_many_learned_levels_a_slip_that_luck_explains_does_not_hold_back_a_large_gain():
+    learned = list("abcdefghij")
+    level_pegging = dict.fromkeys(learned, flights())
+    best, gain = level_pegging | {"storm": flights(range(150))}, {"storm": flights()}
+    assert not beats(level_pegging | gain | {"a": flights(range(5))}, best, ["a"])
+    assert beats(level_pegging | gain | {"a": flights(range(5))}, best, learned)
+    assert not beats(level_pegging | gain | {"a": flights(range(10))}, best, learned)
