@@ -1,5 +1,6 @@
 """Training between visits: the question on quitting, and the news on the next launch."""
 
+from alight.agents.catalogue import ALGORITHMS
 from alight.app import background_trainer
 from alight.app import widgets as w
 from alight.app.drawing import theme
@@ -36,7 +37,7 @@ def _leave(window: Window) -> None:
         from alight.app.scenes.run import training_of
 
         training = training_of(window)
-        pilot = store.selected() or (training.run.pilot if training.run else store.free_name())
+        pilot = _trainee(store) or (training.run.pilot if training.run else store.free_name())
         # This window's own run is about to save and let go. Another's is left in peace.
         ours = training.run and training.busy and store.folder(training.run.pilot) == store.folder(pilot)
         if ours or not store.in_training(pilot):
@@ -45,11 +46,17 @@ def _leave(window: Window) -> None:
     window.close()
 
 
+def _trainee(store: Store) -> str | None:
+    """The selected pilot, or another if that one was imported and can only fly."""
+    able = [record.name for record in store.records()[0] if record.algorithm in ALGORITHMS]
+    return store.selected() if store.selected() in able else next(iter(able), None)
+
+
 class QuitQuestion(w.Question):
     def __init__(self, window: Window) -> None:
         minutes = window.settings.background_minutes
         text = (
-            f"{Store().selected() or 'A new pilot'} can practise every level while the game is closed, for up to "
+            f"{_trainee(Store()) or 'A new pilot'} can practise every level while the game is closed, for up to "
             f"{minutes} minute{'s' * (minutes > 1)}. It uses one core at the lowest priority, and rests on battery. "
             "You are asked only once, and Settings changes the answer."
         )

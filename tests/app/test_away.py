@@ -107,6 +107,20 @@ def test_the_question_is_asked_once_and_no_starts_nothing(visit, store):
     assert not background_trainer.has_run(store)
 
 
+def test_a_selected_pilot_that_can_only_fly_leaves_the_training_to_another(visit, store):
+    store.save(replace(store.copy("ace", "guest"), algorithm="sb3"))
+    store.copy("ace", "wren")
+    store.select("guest")
+    game = visit()
+    game.click("Quit")
+    game.sees("wren can practise every level")
+    game.click("Quit and train")
+    game.close()
+    hurry()
+    until(lambda: background.status(store)["running"])
+    assert background.status(store)["pilot"] == "wren"
+
+
 def test_the_news_is_told_once(visit, store):
     record = store.copy("ace", "wren")
     store.save(replace(record, results={"storm": Result(record.best, 256, 0.71, 58.0)}))
