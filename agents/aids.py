@@ -17,22 +17,18 @@ COMBINATIONS = ((np.arange(8)[:, None] >> np.arange(3)) & 1).astype(np.float32)
 Env = VectorEnv[Any, Any, Any]
 
 
-class Retry(VectorWrapper[Any, Any, Any]):
-    """Flies a failed start again with some chance, so that practice goes to the starts that are still hard."""
+class Practice(VectorWrapper[Any, Any, Any]):
+    """Spends flights where they teach most.
 
-    def __init__(self, env: Env, chance: float) -> None:
+    A failed start is flown again with the chance `retry`. A share `close` of the flights start close to the pad,
+    where landing is first found and where most crashes are.
+    """
+
+    def __init__(self, env: Env, retry: float = 0.0, close: float = 0.0) -> None:
         super().__init__(env)
         world: Any = env.unwrapped
-        world.again = lambda failed: failed & (world.np_random.random(len(failed)) < chance)
-
-
-class CloseStarts(VectorWrapper[Any, Any, Any]):
-    """Starts a share of the flights close to the pad, where landing is first found and where most crashes are."""
-
-    def __init__(self, env: Env, share: float) -> None:
-        super().__init__(env)
-        world: Any = env.unwrapped
-        world.close_starts = share
+        world.again = lambda failed: failed & (world.np_random.random(len(failed)) < retry)
+        world.close_starts = close
 
 
 class Mirror(VectorWrapper[Any, Any, Any]):

@@ -17,7 +17,8 @@ from alight.models.card import Card
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.level import shipped_names
+from alight.sim.level import Level, shipped_names
+from alight.sim.sensors import fields_for
 
 LARGEST_HIDDEN, MOST_LAYERS = 256, 3
 
@@ -59,7 +60,8 @@ class Learner:
             [*plan.levels, *plan.rehearsed], plan.fields, plan.reward, settings, plan.entry.actions
         )
         self.syllabus.changes = plan.request.background
-        self.kit = Kit(self.syllabus.make_env, settings, seed, tally=tally, **inherited)
+        extras = 0 if inherited else len(plan.fields) - len(fields_for([Level()]))
+        self.kit = Kit(self.syllabus.make_env, settings, seed, extras=extras, tally=tally, **inherited)
         self.algorithm = build(plan.entry, self.kit, **parts)
         self.resumed = state is not None and state["shape"] == self._shape()
         if state and self.resumed:

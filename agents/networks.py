@@ -44,6 +44,13 @@ class Stack(nn.Module):
     __call__ = forward
 
     @torch.no_grad()
+    def mute(self, inputs: int) -> None:
+        """Give the last `inputs` inputs no effect until they earn one, and the others all of the first layer."""
+        if inputs:
+            weight = self.layers[0][0].zero_()
+            weight[:, :-inputs] = nn.init.orthogonal_(torch.empty_like(weight[:, :-inputs]), FIRST_GAIN)
+
+    @torch.no_grad()
     def inherit(self, weights: Weights, prefix: str) -> None:
         """Take over an exported stack that is no larger. New inputs and units start with no effect on the outputs."""
         for at, (weight, bias) in enumerate(self.layers):

@@ -11,7 +11,7 @@ import torch
 from alight.agents.aids import Env
 from alight.agents.catalogue import Entry
 from alight.agents.experience import Experience, Tally
-from alight.agents.heads import Head
+from alight.agents.heads import Choice, Head, Switches, discrete_head
 from alight.agents.networks import Activation, Actor, Critic, CriticKind, Stack, Weights
 from alight.agents.optimiser import Optimiser
 from alight.agents.settings import Settings
@@ -49,6 +49,7 @@ class Kit:
     seed: int
     inherited: Weights = field(default_factory=dict)  # an exported pilot's, for the networks to start from
     activation: Activation = "relu"
+    extras: int = 0  # how many inputs, at the end, matter too little at first to be given random weights
     tally: Tally = field(default_factory=Tally)  # over the pilot's life
     cleanup: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
 
@@ -58,15 +59,22 @@ class Kit:
 
     def actor(self, inputs: int, head: H) -> Actor[H]:
         actor = Actor(self._sizes(inputs), head, self.activation)
+        actor.mute(self.extras)
         if self.inherited:
             actor.inherit(self.inherited, "actor")
         return actor
 
     def critic(self, inputs: int, kind: CriticKind = "value", outputs: int = 1) -> Critic:
         critic = Critic([*self._sizes(inputs), outputs], kind, self.activation)
+        critic.mute(self.extras)
         if f"{kind}.weight0" in self.inherited:
             critic.inherit(self.inherited, kind)
         return critic
+
+    def actor_and_critic(self, experience: Experience) -> tuple[Actor[Switches | Choice], Critic]:
+        """A policy over the environment's discrete actions, and V(s)."""
+        inputs = experience.observation.shape[1]
+        return self.actor(inputs, discrete_head(experience.env.single_action_space)), self.critic(inputs)
 
     def optimiser(self, *stacks: Stack, rate: float, muon: float = 0.0) -> Optimiser:
         return Optimiser(*stacks, rate=rate, muon=muon, momentum=self.settings.momentum)

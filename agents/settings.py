@@ -62,22 +62,24 @@ class ActorCriticSettings(Settings):
 
 @dataclass(frozen=True)
 class PPOSettings(Settings):
-    drones: int = changed(Settings, "drones", 384)
+    drones: int = changed(Settings, "drones", 288)
     hidden: int = changed(Settings, "hidden", 32)
+    gamma: float = changed(Settings, "gamma", 0.97)
     retry: float = changed(Settings, "retry", 0.97)
+    close: float = changed(Settings, "close", 0.7)
     momentum: float = changed(Settings, "momentum", 0.7)
     steps: int = rollout_steps(8)
     epochs: int = option(3, "Passes over each rollout.", 1, 50)
     minibatch: int = option(768, "Decisions in each gradient step.", 16, 1 << 20)
-    learning_rate: float = learning_rate(0.01, "Adam")
+    learning_rate: float = learning_rate(0.015, "Adam")
     muon: float = muon_rate(0.08)
-    decay: int = option(4_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
+    decay: int = option(300_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
     gae_lambda: float = gae_lambda(0.95)
-    entropy: float = entropy_bonus(0.01)
+    entropy: float = entropy_bonus(0.005)
     objective: str = option(
         "clip", "What keeps an update small: a clip, or an adaptive KL penalty.", choices=("clip", "kl")
     )
-    clip: float = option(0.2, "How far an action's probability ratio may move before it stops counting.", 0.01, 1)
+    clip: float = option(0.3, "How far an action's probability ratio may move before it stops counting.", 0.01, 1)
     kl_target: float = option(0.02, "The KL divergence for each update that the penalty aims at.", 1e-4, 1)
 
 
@@ -89,7 +91,9 @@ PPO_ON_SEVERAL_LEVELS = {
     "learning_rate": 2e-3,
     "steps": 16,
     "epochs": 2,
-    "entropy": 0.005,
+    "gamma": 0.98,
+    "clip": 0.2,
+    "decay": 4_000_000,
     "momentum": 0.9,
     "gae_lambda": 0.9,
     "retry": 0.9,

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from alight.agents.aids import CloseStarts, Combinations, Env, Mirror, Retry
+from alight.agents.aids import Combinations, Env, Mirror, Practice
 from alight.agents.catalogue import Actions
 from alight.agents.settings import Settings
 from alight.sim.env import AlightVectorEnv, Info, Step
@@ -15,8 +15,8 @@ from alight.sim.rewards import Reward
 from alight.sim.state import Array
 from alight.sim.variety import random_level
 
-DRONES_PER_WORLD = 128
-FRAMES_PER_WORLD = 1200
+DRONES_PER_WORLD = 64
+FRAMES_PER_WORLD = 900
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Syllabus:
     def world(self, level: Level, drones: int) -> Env:
         options = {"fields": self.fields, "frames_per_decision": self.settings.frames_per_decision}
         env = AlightVectorEnv(drones, level, continuous=self.actions == "throttles", reward=self.reward, **options)
-        return Retry(CloseStarts(env, self.settings.close), self.settings.retry)
+        return Practice(env, self.settings.retry, self.settings.close)
 
 
 class Joined(VectorEnv[Array, Array, Array]):

@@ -6,7 +6,6 @@ Muon in place of RMSProp, and steps shrink over the pilot's life.
 
 from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import A2CSettings
-from alight.agents.heads import discrete_head
 from alight.agents.maths import step_scale
 from alight.agents.protocol import Kit, Stateful
 
@@ -15,9 +14,7 @@ class A2C:
     def __init__(self, kit: Kit, settings: A2CSettings) -> None:
         self.settings, self.tally = settings, kit.tally
         self.experience = kit.experience()
-        inputs = self.experience.observation.shape[1]
-        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
-        self.critic = kit.critic(inputs)
+        self.actor, self.critic = kit.actor_and_critic(self.experience)
         self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
 

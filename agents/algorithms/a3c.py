@@ -14,7 +14,7 @@ import torch
 from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import A3CSettings
 from alight.agents.experience import Experience
-from alight.agents.heads import Choice, Switches, discrete_head
+from alight.agents.heads import Choice, Switches
 from alight.agents.maths import step_scale
 from alight.agents.networks import Actor, Critic
 from alight.agents.optimiser import Optimiser
@@ -66,6 +66,5 @@ def work(link: Link) -> None:
 def networks(
     kit: Kit, settings: A3CSettings, experience: Experience
 ) -> tuple[Actor[Switches | Choice], Critic, Optimiser]:
-    inputs = experience.observation.shape[1]
-    actor, critic = kit.actor(inputs, discrete_head(experience.env.single_action_space)), kit.critic(inputs)
+    actor, critic = kit.actor_and_critic(experience)
     return actor, critic, kit.optimiser(actor, critic, rate=settings.learning_rate, muon=settings.muon)

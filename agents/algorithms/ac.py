@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from alight.agents.heads import discrete_head
 from alight.agents.maths import td_target, value_loss
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.settings import ActorCriticSettings
@@ -20,9 +19,7 @@ class ActorCritic:
     def __init__(self, kit: Kit, settings: ActorCriticSettings, target: Target = td_target) -> None:
         self.settings, self.target = settings, target
         self.experience = kit.experience()
-        inputs = self.experience.observation.shape[1]
-        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
-        self.critic = kit.critic(inputs)
+        self.actor, self.critic = kit.actor_and_critic(self.experience)
         self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.muon)
         self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {

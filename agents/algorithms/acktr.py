@@ -11,7 +11,6 @@ from torch import Tensor
 
 from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import ACKTRSettings
-from alight.agents.heads import discrete_head
 from alight.agents.kfac import KFAC
 from alight.agents.maths import step_scale
 from alight.agents.protocol import Kit, Stateful
@@ -21,9 +20,7 @@ class ACKTR:
     def __init__(self, kit: Kit, settings: ACKTRSettings) -> None:
         self.settings, self.tally = settings, kit.tally
         self.experience = kit.experience()
-        inputs = self.experience.observation.shape[1]
-        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
-        self.critic = kit.critic(inputs)
+        self.actor, self.critic = kit.actor_and_critic(self.experience)
         self.actor_optimiser = KFAC(self.actor, settings.learning_rate, settings.damping, settings.momentum)
         self.critic_optimiser = KFAC(self.critic, settings.learning_rate, settings.damping, settings.momentum)
         self.parts: dict[str, Stateful] = {

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from alight.agents.advantage import advantages, on_policy_rollout
-from alight.agents.heads import discrete_head
 from alight.agents.maths import adapted_penalty, clipped_objective, normalised, step_scale, value_loss
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.settings import PPOSettings
@@ -21,9 +20,7 @@ class PPO:
         """`agree` turns this learner's gradient, or its KL divergence, into the one to act on."""
         self.settings, self.tally, self.agree = settings, kit.tally, agree
         self.experience = kit.experience()
-        inputs = self.experience.observation.shape[1]
-        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
-        self.critic = kit.critic(inputs)
+        self.actor, self.critic = kit.actor_and_critic(self.experience)
         self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.penalty = torch.nn.ParameterDict({"weight": torch.nn.Parameter(torch.ones(()), requires_grad=False)})
         self.parts: dict[str, Stateful] = {

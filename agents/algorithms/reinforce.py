@@ -10,7 +10,6 @@ from torch import Tensor
 
 from alight.agents.advantage import Losses, on_policy_rollout
 from alight.agents.algorithms.settings import ReinforceSettings
-from alight.agents.heads import discrete_head
 from alight.agents.maths import normalised, step_scale, value_loss
 from alight.agents.protocol import Kit, Stateful
 from alight.agents.returns import WholeFlights
@@ -20,9 +19,7 @@ class Reinforce:
     def __init__(self, kit: Kit, settings: ReinforceSettings) -> None:
         self.settings, self.tally = settings, kit.tally
         self.experience = kit.experience()
-        inputs = self.experience.observation.shape[1]
-        self.actor = kit.actor(inputs, discrete_head(self.experience.env.single_action_space))
-        self.critic = kit.critic(inputs)
+        self.actor, self.critic = kit.actor_and_critic(self.experience)
         self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.flights = WholeFlights(settings.gamma)
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}

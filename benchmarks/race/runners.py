@@ -16,7 +16,7 @@ from stable_baselines3.common.noise import ActionNoise
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from tensordict import TensorDict
 
-from alight.agents.aids import CloseStarts, Mirror, Retry
+from alight.agents.aids import Mirror, Practice
 from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
 from alight.models.pilot import Pilot
@@ -51,7 +51,7 @@ def world(referee, settings, continuous):
     """The batched environment, with our aids if the settings give a chance to retry."""
     drones, retry, close = settings.pop("drones"), settings.pop("retry", None), settings.pop("close", None)
     env = gymnasium.make_vec("alight.sim.env:Alight-v0", drones, level=referee.level, continuous=continuous)
-    return (env, False) if retry is None else (Mirror(Retry(CloseStarts(env, close), retry)), True)
+    return (env, False) if retry is None else (Mirror(Practice(env, retry, close)), True)
 
 
 class BaselinesEnv(VecEnv):

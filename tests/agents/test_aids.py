@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from alight.agents.aids import CloseStarts, Mirror, Retry
+from alight.agents.aids import Mirror, Practice
 from alight.agents.settings import Settings
 from alight.agents.syllabus import Syllabus
 from alight.sim.env import AlightVectorEnv
@@ -15,7 +15,7 @@ FULL_THRUST = np.tile([1, 0, 0], (DRONES, 1))
 
 @pytest.mark.parametrize("chance", [0, 0.75])
 def test_a_failed_start_comes_again_with_the_given_chance(chance):
-    env = Retry(AlightVectorEnv(DRONES), chance)
+    env = Practice(AlightVectorEnv(DRONES), retry=chance)
     starts, repeated = env.reset(seed=0)[0], []
     while len(repeated) < 2 * DRONES:
         seen, _, terminated, _, _ = env.step(FULL_THRUST)
@@ -31,7 +31,7 @@ def test_a_share_of_the_starts_is_close_to_the_pad_and_none_is_lower_than_it_nee
         state = env.unwrapped.task.world.state
         return state, (np.abs(state.offset) < 0.85) & (np.abs(state.load_y - state.pad_y) < 0.65)
 
-    state, close = starts(CloseStarts(AlightVectorEnv(DRONES, level), 0.5))
+    state, close = starts(Practice(AlightVectorEnv(DRONES, level), close=0.5))
     assert close.mean() - starts(AlightVectorEnv(DRONES, level))[1].mean() == pytest.approx(0.45, abs=0.12)
     assert ((state.y >= load_level(level).drone.y.low) | (state.load_y >= state.pad_y + 0.2)).all()
 
