@@ -20,7 +20,7 @@ class Terrain:
         self._rocks = [np.array(rock.edges) for rock in rocks]  # each [edges, 2 ends, 2]
         edges = np.concatenate([np.array([GROUND]), *self._rocks])
         (x, y), (ex, ey) = edges.mean(axis=1).T, (edges[:, 1] - edges[:, 0]).T / 2
-        # A line p + t d meets an edge m + u e, -1 <= u <= 1, at t = (m - p) x e / (d x e) and u = (m - p) x d / (d x e).
+        # A line p + t d meets an edge m + u e, |u| <= 1, at t = (m - p) x e / (d x e) and u = (m - p) x d / (d x e).
         # Each cross product is linear in (p, 1) or in (d, p x d), so matrix products serve every drone, edge and line.
         self._apart = np.array([-ey, ex, x * ey - y * ex], np.float32).T
         self._crosses = np.concatenate([[ey, -ex, 0 * x], [-y, x, 0 * x - 1]], axis=1, dtype=np.float32).T
