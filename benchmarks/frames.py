@@ -145,7 +145,7 @@ def memory(flights):
     """Every flight is in a new scene, on the next level, by turns flown and watched."""
     window, levels = open_window(), [level for level in campaign() if not level.tutorial]
     window.change_settings(predicted_path=False, ghost="off", speed=1.0)
-    print("| Flights and scene changes | Resident memory, MB |\n|---|---|")
+    print("| Flights and scene changes | Resident memory, MB | Python objects |\n|---|---|---|")
     for flight in range(1, flights + 1):
         level = levels[flight // 2 % len(levels)]
         scene = FlyScene(window, level) if flight % 2 else WatchScene(window, Store().load("ace"), level)
@@ -157,14 +157,15 @@ def memory(flights):
             scene.update(0.1)
         window.frame(0.1)
         window.pop()
-        if flight % max(1, flights // 5) == 0:
+        if flight % max(1, flights // 10) == 0:
             gc.collect()
-            print(f"| {flight} | {psutil.Process().memory_info().rss / 1e6:.1f} |", flush=True)
+            resident = psutil.Process().memory_info().rss / 1e6
+            print(f"| {flight} | {resident:.1f} | {len(gc.get_objects()):,} |", flush=True)
     window.destroy()
 
 
 def main():
-    parts = {"opening": (opening, 3), "frames": (frame_times, 400), "memory": (memory, 1000)}
+    parts = {"opening": (opening, 3), "frames": (frame_times, 400), "memory": (memory, 2000)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--count", type=int, help="repeats, frames or flights, in place of the usual number")

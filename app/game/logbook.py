@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
+from typing import ClassVar
 
 from alight.sim import schema
 from alight.sim.errors import AlightError, explain
@@ -37,20 +38,25 @@ class Entry:
 
 
 class Logbook:
+    # The last listing, by path and time of change, so that each file is read once and a deleted one is forgotten.
+    _known: ClassVar[dict[tuple[Path, int], Entry]] = {}
+
     def __init__(self) -> None:
         self.folder = data_folder() / "replays"
         self.problems: list[str] = []  # what is wrong with each file that `entries` passed over
 
     def entries(self) -> list[Entry]:
         """Newest first."""
-        entries, self.problems = [], []
+        found, self.problems = {}, []
         for path in self.folder.glob(f"*{SUFFIX}"):
             try:
-                entries.append(_entry(path, path.stat().st_mtime_ns))
+                key = path, path.stat().st_mtime_ns
+                found[key] = self._known.get(key) or _entry(path)
             except (AlightError, OSError) as error:
                 if path.exists():  # or another window has just cleared it away
                     self.problems.append(explain(error))
-        return sorted(entries, key=lambda entry: entry.header.flown_at, reverse=True)
+        Logbook._known = found
+        return sorted(found.values(), key=lambda entry: entry.header.flown_at, reverse=True)
 
     def keep(self, replay: Replay) -> Path:
         """Store a flight, and delete those that are neither recent nor a best. Other files are left alone."""
@@ -115,8 +121,7 @@ def _task(level: Level) -> tuple[object, ...]:
     return level.fuel, level.drone, level.pad, level.wind, level.cargo, level.fault, level.terrain
 
 
-@lru_cache(maxsize=4096)
-def _entry(path: Path, changed: int) -> Entry:
+def _entry(path: Path) -> Entry:
     header = read_header(path)
     with naming(path):
         return Entry(path, header, _level(json.dumps(header.level), header.level_name))

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import weakref
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -125,6 +126,16 @@ def test_the_logbook_is_bounded_and_keeps_the_best(landings, monkeypatch):
     assert len(book.entries()) == 5
     assert best(book.entries(), CLASSIC).path == kept
     assert (book.folder / "from a friend.replay").exists()
+
+
+def test_a_flight_that_is_no_longer_kept_leaves_memory_too(landings):
+    book = Logbook()
+    path = book.keep(landings[0])
+    entry = weakref.ref(book.entries()[0])
+    assert Logbook().entries() == [entry()]
+    path.unlink()
+    assert book.entries() == []
+    assert entry() is None
 
 
 def test_a_best_belongs_to_the_player_and_to_the_level_as_flown(landings):
