@@ -31,7 +31,10 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "CartPole-v1": {"drones": 16, "steps": 16, "minibatch": 128, "warm_up": 1024, "decay": 50_000},
     "Pendulum-v1": {"drones": 16, "steps": 4, "updates": 8, "warm_up": 1024, "gamma": 0.98, "decay": 20_000},
 }
-OWN_SETTINGS: dict[str, dict[str, Any]] = {"dpg": {"drones": 64, "gamma": 0.95, "decay": 200_000}}
+OWN_SETTINGS: dict[str, dict[str, Any]] = {
+    "ac": {"actor_rate": 3e-4, "entropy": 0.01},
+    "dpg": {"drones": 64, "gamma": 0.95, "decay": 200_000},
+}
 
 
 @torch.no_grad()
