@@ -17,10 +17,10 @@ from alight.models.card import Card
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.level import Level, shipped_names
-from alight.sim.sensors import fields_for
+from alight.sim.level import shipped_names
 
 LARGEST_HIDDEN, MOST_LAYERS = 256, 3
+FIRST_HEEDED = ("pad_dx", "pad_dy", "pad_dx_near", "pad_dy_near", "vx", "vy", "tilt_sin", "spin", "contact")
 
 
 class Learner:
@@ -60,8 +60,9 @@ class Learner:
             [*plan.levels, *plan.rehearsed], plan.fields, plan.reward, settings, plan.entry.actions
         )
         self.syllabus.changes = plan.request.background
-        extras = 0 if inherited else len(plan.fields) - len(fields_for([Level()]))
-        self.kit = Kit(self.syllabus.make_env, settings, seed, extras=extras, tally=tally, **inherited)
+        others = [at for at, name in enumerate(plan.fields, -len(plan.fields)) if name not in FIRST_HEEDED]
+        muted = others if settings.quiet_start else []
+        self.kit = Kit(self.syllabus.make_env, settings, seed, muted=muted, tally=tally, **inherited)
         self.algorithm = build(plan.entry, self.kit, **parts)
         self.resumed = state is not None and state["shape"] == self._shape()
         if state and self.resumed:

@@ -16,7 +16,7 @@ Activation = Literal["relu", "tanh"]
 CriticKind = Literal["value", "q", "q_each"]
 Weights = Mapping[str, Array]
 # Observations mostly lie well inside -1 to 1, and a first layer that magnifies them learns sooner.
-FIRST_GAIN = 3.0
+FIRST_GAIN, QUIET_FIRST_GAIN = 3.0, 5.0
 
 
 class Stack(nn.Module):
@@ -44,11 +44,13 @@ class Stack(nn.Module):
     __call__ = forward
 
     @torch.no_grad()
-    def mute(self, inputs: int) -> None:
-        """Give the last `inputs` inputs no effect until they earn one, and the others all of the first layer."""
-        if inputs:
-            weight = self.layers[0][0].zero_()
-            weight[:, :-inputs] = nn.init.orthogonal_(torch.empty_like(weight[:, :-inputs]), FIRST_GAIN)
+    def quieten(self, muted: Sequence[int]) -> None:
+        """Start with outputs near 0, and with the `muted` inputs having no effect until they earn one."""
+        first, last = self.layers[0][0], self.layers[-1][0]
+        heeded = torch.ones(first.shape[1], dtype=torch.bool)
+        heeded[list(muted)] = False
+        first.zero_()[:, heeded] = nn.init.orthogonal_(first[:, heeded], QUIET_FIRST_GAIN)
+        last.mul_(0.1)
 
     @torch.no_grad()
     def inherit(self, weights: Weights, prefix: str) -> None:

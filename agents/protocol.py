@@ -1,6 +1,6 @@
 """What an algorithm is given, and what it must offer. Neither says anything of drones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -17,6 +17,8 @@ from alight.agents.optimiser import Optimiser
 from alight.agents.settings import Settings
 
 H = TypeVar("H", bound=Head)
+
+S = TypeVar("S", bound=Stack)
 
 
 class Stateful(Protocol):
@@ -49,7 +51,7 @@ class Kit:
     seed: int
     inherited: Weights = field(default_factory=dict)  # an exported pilot's, for the networks to start from
     activation: Activation = "relu"
-    extras: int = 0  # how many inputs, at the end, matter too little at first to be given random weights
+    muted: Sequence[int] = ()  # inputs that a new network ignores at first, counted back from the last
     tally: Tally = field(default_factory=Tally)  # over the pilot's life
     cleanup: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
 
@@ -58,18 +60,10 @@ class Kit:
         return Experience(self.make_env(drones or self.settings.drones), self.seed + stream, self.tally)
 
     def actor(self, inputs: int, head: H) -> Actor[H]:
-        actor = Actor(self._sizes(inputs), head, self.activation)
-        actor.mute(self.extras)
-        if self.inherited:
-            actor.inherit(self.inherited, "actor")
-        return actor
+        return self._started(Actor(self._sizes(inputs), head, self.activation), "actor")
 
     def critic(self, inputs: int, kind: CriticKind = "value", outputs: int = 1) -> Critic:
-        critic = Critic([*self._sizes(inputs), outputs], kind, self.activation)
-        critic.mute(self.extras)
-        if f"{kind}.weight0" in self.inherited:
-            critic.inherit(self.inherited, kind)
-        return critic
+        return self._started(Critic([*self._sizes(inputs), outputs], kind, self.activation), kind)
 
     def actor_and_critic(self, experience: Experience) -> tuple[Actor[Switches | Choice], Critic]:
         """A policy over the environment's discrete actions, and V(s)."""
@@ -78,6 +72,13 @@ class Kit:
 
     def optimiser(self, *stacks: Stack, rate: float, muon: float = 0.0) -> Optimiser:
         return Optimiser(*stacks, rate=rate, muon=muon, momentum=self.settings.momentum)
+
+    def _started(self, stack: S, name: str) -> S:
+        if f"{name}.weight0" in self.inherited:
+            stack.inherit(self.inherited, name)
+        elif self.muted:
+            stack.quieten(self.muted)
+        return stack
 
     def _sizes(self, inputs: int) -> list[int]:
         return [inputs, *[self.settings.hidden] * self.settings.layers]
