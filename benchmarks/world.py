@@ -22,7 +22,7 @@ from alight.sim.constants import FRAME_S
 
 ALIGHT = "alight.sim.env:Alight-v0"
 FRAMES, ROUNDS, ROUND_S = 4, 7, 0.15
-SIZES = (256, 1024, 4096)
+SIZES = (256, 1024, 4096, 16_384)
 Row = tuple[Callable[[int], object], int]  # one call, and the physics steps in it
 
 

@@ -12,7 +12,7 @@ from alight.sim.level import load_level
 from alight.sim.sensors import Observer, fields_for, mirror_of
 
 GOALS = {"classic": (0.95, 0.99), "storm": (0.9,)}
-FIRST_RACE_SEED = 2000  # tuning uses those below it
+FIRST_RACE_SEED = 3000  # tuning uses those below it
 
 
 def goals_of(level, runner):
