@@ -83,3 +83,24 @@ def test_a_copy_of_ace_starts_out_flying_as_ace_does():
     copy = Pilot(Learner(plan(Request("wren", origin="ace"), store), store).export(0, []))
     ours, its = (evaluate(pilot, load_level("classic"), 50, 3) for pilot in (copy, store.load("ace")))
     np.testing.assert_array_equal(ours.score, its.score)
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "sac"])
+@pytest.mark.parametrize("quiet", [True, False])
+def test_a_quiet_start_heeds_the_pad_and_not_yet_the_wind(algorithm, quiet):
+    planned = plan(Request("wren", algorithm, "storm", seed=0, settings={"quiet_start": quiet}), Store())
+    learner = Learner(planned, Store())
+    for network in learner.algorithm.actor, learner.algorithm.critic:
+        # A critic of actions has them as its first inputs.
+        heeded = network.layers[0][0].any(dim=0).tolist()
+        by_field = dict(zip(planned.fields, heeded[-len(planned.fields) :], strict=True))
+        assert by_field["pad_dx"] and all(heeded[: -len(planned.fields)])
+        assert by_field["wind"] != quiet
+
+
+def test_only_a_pilot_that_will_meet_random_levels_gets_the_aimed_range_finders():
+    def aims(**request):
+        return "blocked_0" in plan(Request("wren", **request), Store()).fields
+
+    assert aims(level="variety") and aims(level="all", background=True)
+    assert not aims(level="campaign") and not aims(level="storm", background=True)
