@@ -57,5 +57,5 @@ class Coach:
         self._polishing = True
         if not self._plan.record.reward:
             self._syllabus.reward = load_reward("polish")
-        if len(self._plan.levels) > 1:
+        if self._plan.request.meets_random_levels(len(self._plan.levels)):
             self._syllabus.variety = VARIETY_SHARE

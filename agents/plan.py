@@ -45,6 +45,10 @@ class Request:
     def wants_variety(self) -> bool:
         return self.level.strip().lower() == "variety"
 
+    def meets_random_levels(self, levels: int) -> bool:
+        """From the start, or in the background once several `levels` have been mastered."""
+        return self.wants_variety or (self.background and levels > 1)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -113,7 +117,7 @@ def plan(request: Request, store: Store) -> Plan:
         settings = replace(settings, mirror=card.mirror)
     reward = load_reward(record.reward if request.reward is None else request.reward)
     needed = fields_for([*levels, *rehearsed, *(replay.level for replay in request.imitate)])
-    if request.wants_variety or (request.background and len(levels) > 1):  # It will meet random levels.
+    if request.meets_random_levels(len(levels)):
         needed = tuple(MIRRORS)
     return Plan(
         request,

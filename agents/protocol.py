@@ -17,7 +17,6 @@ from alight.agents.optimiser import Optimiser
 from alight.agents.settings import Settings
 
 H = TypeVar("H", bound=Head)
-
 S = TypeVar("S", bound=Stack)
 
 

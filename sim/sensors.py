@@ -41,9 +41,13 @@ def sensor(needed: Callable[[Level], object] = lambda level: True, /, **mirrors:
     return register
 
 
+def _to_resting_place(state: State) -> tuple[Array, Array]:
+    return state.pad_x - state.x, state.pad_y + RESTING_HEIGHT_M - state.y
+
+
 @sensor(pad_dx="-pad_dx", pad_dy="pad_dy", pad_dx_near="-pad_dx_near", pad_dy_near="pad_dy_near")
 def to_pad(level: Level, state: State) -> list[Array]:
-    dx, dy = state.pad_x - state.x, state.pad_y + RESTING_HEIGHT_M - state.y
+    dx, dy = _to_resting_place(state)
     return [dx / 3, dy / 3, np.tanh(2 * dx), np.tanh(2 * dy)]
 
 
@@ -113,7 +117,7 @@ def _fan(name: str, turns: Array) -> dict[str, str]:
 @sensor(lambda level: False, **_fan("blocked", TOWARDS_PAD), **_fan("closing", ALONG_FLIGHT))
 def aimed_range_finders(level: Level, state: State) -> Array:
     """A pilot learns its way round one level without these. They are for terrain that it has never seen."""
-    dx, dy = state.pad_x - state.x, state.pad_y + RESTING_HEIGHT_M - state.y
+    dx, dy = _to_resting_place(state)
     aims = [np.arctan2(dy, dx) + TOWARDS_PAD, np.arctan2(state.vy, state.vx) + ALONG_FLIGHT]
     aim = np.concatenate(aims, dtype=np.float32)
     nearness = terrain_of(level.terrain).nearness(state.x, state.y, np.cos(aim), np.sin(aim))[0]

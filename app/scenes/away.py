@@ -49,7 +49,8 @@ def _leave(window: Window) -> None:
 def _trainee(store: Store) -> str | None:
     """The selected pilot, or another if that one was imported and can only fly."""
     able = [record.name for record in store.records()[0] if record.algorithm in ALGORITHMS]
-    return store.selected() if store.selected() in able else next(iter(able), None)
+    selected = store.selected()
+    return selected if selected in able else next(iter(able), None)
 
 
 class QuitQuestion(w.Question):
