@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from alight.agents import settings as s
-from alight.agents.algorithms import settings as a
+from alight.agents.algorithms import settings as s
 from alight.sim import schema
 from alight.sim.errors import AlightError, unknown
 
@@ -45,10 +44,10 @@ class Entry:
 
 
 _ENTRIES = [
-    Entry("reinforce", "Learns from the returns of whole flights.", a.ReinforceSettings, "reinforce:Reinforce"),
+    Entry("reinforce", "Learns from the returns of whole flights.", s.ReinforceSettings, "reinforce:Reinforce"),
     Entry("ac", "Learns from the TD error of every single step.", s.ActorCriticSettings, "ac:ActorCritic"),
-    Entry("a2c", "Looks a few steps ahead, with one update for each rollout.", a.A2CSettings, "a2c:A2C"),
-    Entry("a3c", "Workers push gradients without waiting for each other.", a.A3CSettings, "a3c:A3C"),
+    Entry("a2c", "Looks a few steps ahead, with one update for each rollout.", s.A2CSettings, "a2c:A2C"),
+    Entry("a3c", "Workers push gradients without waiting for each other.", s.A3CSettings, "a3c:A3C"),
     Entry(
         "ppo",
         "Reuses each rollout, in steps that are kept small.",
@@ -60,19 +59,19 @@ _ENTRIES = [
     Entry(
         "dppo",
         "PPO in several processes that average their gradients.",
-        a.DPPOSettings,
+        s.DPPOSettings,
         "dppo:DPPO",
         "switches",
         s.PPO_ON_SEVERAL_LEVELS,
     ),
     Entry(
-        "acer", "Replays old flights, corrected for how the pilot has changed.", a.ACERSettings, "acer:ACER", "choice"
+        "acer", "Replays old flights, corrected for how the pilot has changed.", s.ACERSettings, "acer:ACER", "choice"
     ),
-    Entry("acktr", "Takes natural-gradient steps of a bounded size.", a.ACKTRSettings, "acktr:ACKTR", "choice"),
-    Entry("dpg", "Moves throttles up the critic's slope, as it flies.", a.DPGSettings, "dpg:DPG", "throttles"),
-    Entry("ddpg", "DPG with a replay buffer and target networks.", a.DDPGSettings, "ddpg:DDPG", "throttles"),
-    Entry("td3", "DDPG with twin critics and an actor that waits for them.", a.TD3Settings, "td3:TD3", "throttles"),
-    Entry("sac", "Seeks reward while staying as random as it can.", a.SACSettings, "sac:SAC", "throttles"),
+    Entry("acktr", "Takes natural-gradient steps of a bounded size.", s.ACKTRSettings, "acktr:ACKTR", "choice"),
+    Entry("dpg", "Moves throttles up the critic's slope, as it flies.", s.DPGSettings, "dpg:DPG", "throttles"),
+    Entry("ddpg", "DPG with a replay buffer and target networks.", s.DDPGSettings, "ddpg:DDPG", "throttles"),
+    Entry("td3", "DDPG with twin critics and an actor that waits for them.", s.TD3Settings, "td3:TD3", "throttles"),
+    Entry("sac", "Seeks reward while staying as random as it can.", s.SACSettings, "sac:SAC", "throttles"),
 ]
 ALGORITHMS = {entry.name: entry for entry in _ENTRIES}
 

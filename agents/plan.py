@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from alight.agents import catalogue
+from alight.agents.algorithms.settings import Settings
 from alight.agents.catalogue import Entry
-from alight.agents.settings import Settings
 from alight.models.card import Card
 from alight.models.pilot import Pilot
 from alight.models.record import Record
@@ -16,7 +16,8 @@ from alight.models.store import Store, check_name, split_generation
 from alight.sim import schema
 from alight.sim.behaviours import warning
 from alight.sim.errors import AlightError
-from alight.sim.level import Level, level_from, levels_named, load_level, shipped_names
+from alight.sim.level import level_from, levels_named, load_level, shipped_names
+from alight.sim.level_format import Level
 from alight.sim.replay import Replay
 from alight.sim.rewards import Reward, load_reward
 from alight.sim.sensors import MIRRORS, fields_for

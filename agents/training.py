@@ -38,12 +38,12 @@ def train(
     ):
         import torch
 
-        from alight.agents.learner import Learner
-        from alight.agents.run import Run
+        from alight.agents.runs.learner import Learner
+        from alight.agents.runs.run import Run
 
         torch.set_num_threads(1)
         # Another run may have changed the pilot before the lock was ours.
         learner = Learner(plan(replace(request, pilot=request.pilot or name), store), store, **parts)
         torch.set_num_threads(threads if learner.gains_from_threads else 1)
-        with learner.kit.cleanup:
+        with learner.context.cleanup:
             return Run(learner, store, listen, stop or Flag(), resting).train()

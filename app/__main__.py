@@ -1,6 +1,6 @@
 import sys
 
-from alight.app.cli import main
+from alight.app.commands.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

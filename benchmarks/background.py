@@ -14,8 +14,8 @@ from contextlib import suppress
 import numpy as np
 import psutil
 
-from alight.app import background_trainer
-from alight.app.game.news import gather
+from alight.app.jobs import background as background_trainer
+from alight.app.train.news import gather
 from alight.models import background, runs
 from alight.models.store import Store
 

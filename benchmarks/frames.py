@@ -17,12 +17,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import psutil
+import stand_in
 
 from alight.app.commands.window import open_window
-from alight.app.game import stand_in
-from alight.app.game.logbook import MOST_RECENT, Logbook
-from alight.app.scenes.fly import FlyScene
-from alight.app.scenes.watch import WatchScene
+from alight.app.play.fly_scene import FlyScene
+from alight.app.play.logbook import MOST_RECENT, Logbook
+from alight.app.play.watch_scene import WatchScene
 from alight.app.widgets.ui import Event
 from alight.models.record import MOST_GENERATIONS, Generation, Result
 from alight.models.store import ACE_FILE, Store
@@ -32,9 +32,9 @@ from alight.sim.replay import SUFFIX
 # Prints the time when the menu has been shown, then for each screen the seconds from Enter to its first picture.
 LAUNCH = """
 import sys, time
-from alight.app import cli
+from alight.app.commands import cli
 from alight.app.widgets.ui import Event
-from alight.app.window import Window
+from alight.app.shell.window import Window
 
 def run(window):
     window.frame(0)

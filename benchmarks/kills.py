@@ -21,10 +21,13 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", TQDM_DISABLE="1
 
 import numpy as np
 
-from alight.agents import checkpoint, run  # noqa: F401  (loaded before the forks)
-from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
-from alight.app import cli
+from alight.agents.runs import (
+    checkpoint,
+    run,  # noqa: F401  (loaded before the forks)
+)
+from alight.agents.runs.learner import Learner
+from alight.app.commands import cli
 from alight.models import runs
 from alight.models.evaluation import evaluate
 from alight.models.store import Store
@@ -101,8 +104,8 @@ class Witness:
         assert self.saved is None or (state and state["decisions"] >= self.saved), "a checkpoint was lost"
         learner = Learner(plan(Request(self.name, level=self.level), store), store)
         assert learner.resumed == bool(state), "training does not resume from the checkpoint"
-        assert learner.kit.tally.decisions >= self.decisions, "the counters went back"
-        self.decisions, self.saved = learner.kit.tally.decisions, state and state["decisions"]
+        assert learner.context.tally.decisions >= self.decisions, "the counters went back"
+        self.decisions, self.saved = learner.context.tally.decisions, state and state["decisions"]
         saves = [folder / name for name in (checkpoint.LATEST, checkpoint.PREVIOUS)]
         return killed_at - max([began_at, *(path.stat().st_mtime for path in saves if path.exists())])
 

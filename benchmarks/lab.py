@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import stand_in
 
-from alight.app.game import stand_in
+from alight.agents.lab.lessons import CLEAR_LEAD, LESSONS, SIDES
 from alight.models.evaluation import evaluate
-from alight.models.lessons import CLEAR_LEAD, LESSONS, SIDES
 from alight.models.store import Store
 from alight.sim.level import load_level
 

@@ -21,8 +21,8 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import TransformReward
 
 from alight.agents.catalogue import ALGORITHMS
-from alight.agents.heads import Throttles
-from alight.agents.protocol import Kit, build
+from alight.agents.rl.heads import Throttles
+from alight.agents.rl.protocol import Context, build
 
 GOALS = {"CartPole-v1": 475, "Pendulum-v1": -200}
 MOST_DECISIONS = 1_000_000
@@ -62,20 +62,20 @@ def solve(name: str, task: str, seed: int) -> tuple[int, float]:
         vector_kwargs={"autoreset_mode": AutoresetMode.SAME_STEP},
         wrappers=[partial(TransformReward, func=partial(operator.mul, 0.1))],
     )
-    kit, seeds = Kit(make_env, entry.configure(chosen), seed), np.random.default_rng(seed)
-    with kit.cleanup:
-        algorithm = build(entry, kit)
+    context, seeds = Context(make_env, entry.configure(chosen), seed), np.random.default_rng(seed)
+    with context.cleanup:
+        algorithm = build(entry, context)
 
         def look(episodes: int) -> float:
             return mean_return(algorithm.actor, task, episodes, int(seeds.integers(2**30, 2**31)))
 
-        while kit.tally.decisions < MOST_DECISIONS:
-            due = 1.2 * kit.tally.decisions + 2000
-            while kit.tally.decisions < due:
+        while context.tally.decisions < MOST_DECISIONS:
+            due = 1.2 * context.tally.decisions + 2000
+            while context.tally.decisions < due:
                 algorithm.step()
             if look(10) >= GOALS[task] and (reached := look(100)) >= GOALS[task]:
-                return kit.tally.decisions, reached
-        return kit.tally.decisions, look(100)
+                return context.tally.decisions, reached
+        return context.tally.decisions, look(100)
 
 
 def main() -> None:

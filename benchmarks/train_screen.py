@@ -17,8 +17,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 import pyglet
 
-from alight.app.scenes.train import TrainScene
-from alight.app.window import Window
+from alight.app.shell.window import Window
+from alight.app.train.train_scene import TrainScene
 from alight.models.evaluation import evaluate
 from alight.models.store import Store
 from alight.sim.constants import FRAME_S

@@ -9,7 +9,7 @@ import numpy as np
 
 from alight.models.card import Card
 from alight.sim.constants import FRAME_S
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.score import score
 from alight.sim.starts import Starts
 from alight.sim.state import Array, Outcome, State

@@ -9,7 +9,7 @@ from alight.models.evaluation import Flights, evaluate
 from alight.models.pilot import Pilot
 from alight.models.promotion import Trial, beats, clearly_worse
 from alight.models.record import Result
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 
 LOOK_FLIGHTS = 128
 TRIAL_FLIGHTS = 1024

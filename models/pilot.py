@@ -11,7 +11,7 @@ import onnxruntime
 from alight.models.card import METADATA_KEY, Card
 from alight.sim.errors import AlightError
 from alight.sim.files import naming, read_bytes
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.sensors import Observer
 from alight.sim.state import Array, State
 

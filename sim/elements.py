@@ -6,7 +6,7 @@
 import numpy as np
 
 from alight.sim.constants import FRAME_S
-from alight.sim.level import Fault, Pad, Wind
+from alight.sim.level_format import Fault, Pad, Wind
 from alight.sim.state import Array, State
 
 # Gusts are two sine waves whose periods never line up.

@@ -15,7 +15,8 @@ from gymnasium.vector.utils import batch_space
 from alight.sim import schema
 from alight.sim.constants import FRAMES_PER_SECOND
 from alight.sim.errors import AlightError
-from alight.sim.level import Level, load_level
+from alight.sim.level import load_level
+from alight.sim.level_format import Level
 from alight.sim.rewards import Reward, load_reward, payments
 from alight.sim.sensors import LIMIT, Observer, fields_for
 from alight.sim.starts import Starts
@@ -23,7 +24,7 @@ from alight.sim.state import LANDED, TIMED_OUT, Array, Outcome, State
 from alight.sim.world import World
 
 MOST_DRONES = 65_536
-RENDERER = "alight.app.render:Renderer"
+RENDERER = "alight.app.drawing.render:Renderer"
 Info = dict[str, Any]
 Step = tuple[Array, Array, Array, Array, Info]
 

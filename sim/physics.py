@@ -9,7 +9,7 @@ from pymunk import batch
 from pymunk.batch import ArbiterFields, BodyFields
 
 from alight.sim import constants as c
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import DRONE, LOAD, PAD, Array, State, length
 
 TILE_M = 32.0

@@ -12,7 +12,8 @@ from alight.sim import schema
 from alight.sim.constants import FRAMES_PER_SECOND
 from alight.sim.errors import AlightError
 from alight.sim.files import naming, parse_json, read_bytes, write_bytes
-from alight.sim.level import Level, level_from
+from alight.sim.level import level_from
+from alight.sim.level_format import Level
 from alight.sim.schema import option
 from alight.sim.score import score
 from alight.sim.state import QUANTITIES, Outcome, State

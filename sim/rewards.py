@@ -10,7 +10,7 @@ from alight.assets import ASSETS
 from alight.sim import schema
 from alight.sim.errors import unknown
 from alight.sim.files import naming, parse_toml, read_text, typed_path
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.route import RESTING_HEIGHT_M
 from alight.sim.score import score
 from alight.sim.state import LANDED, Array, State, length

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from alight.sim.constants import DRONE_HEIGHT_M, HEIGHT_M, PAD_HEIGHT_M, WIDTH_M
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import Array, State, length
 from alight.sim.terrain import terrain_of
 

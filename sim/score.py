@@ -3,7 +3,7 @@
 import numpy as np
 
 from alight.sim.constants import FRAME_S, SAFE_SPEED, SAFE_TILT
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import Array, State
 
 POINTS = {"softness": 30, "centring": 30, "tilt": 10, "time": 15, "fuel": 15}

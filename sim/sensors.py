@@ -7,7 +7,7 @@ import numpy as np
 
 from alight.sim.constants import FULL_TANK, HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError, unknown
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.route import RESTING_HEIGHT_M
 from alight.sim.state import POWER, Array, State, length
 from alight.sim.terrain import RAYS, REACH_M, terrain_of

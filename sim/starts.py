@@ -7,7 +7,7 @@ import numpy as np
 from alight.sim.constants import DRONE_HEIGHT_M, DRONE_WIDTH_M, FRAMES_PER_SECOND, PAD_HEIGHT_M, THRUSTERS, WIDTH_M
 from alight.sim.elements import pad_at, power_at, wind_at
 from alight.sim.errors import AlightError
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.route import RESTING_HEIGHT_M, path_length
 from alight.sim.state import PAD, POWER, Array, State
 from alight.sim.terrain import terrain_of

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from alight.sim.level import Rock
+from alight.sim.level_format import Rock
 from alight.sim.state import Array
 
 RAYS = 16

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from alight.sim.constants import HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError
-from alight.sim.level import Cargo, Drone, Fault, Level, Pad, Point, Rock, Wind
+from alight.sim.level_format import Cargo, Drone, Fault, Level, Pad, Point, Rock, Wind
 from alight.sim.schema import Span
 from alight.sim.starts import Starts
 from alight.sim.state import length

@@ -4,7 +4,7 @@ import numpy as np
 
 from alight.sim import constants as c
 from alight.sim.elements import pad_at, power_at, wind_at
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.physics import ANGLE, SPIN, VX, VY, Physics, Touches, X, Y
 from alight.sim.route import path_length
 from alight.sim.state import DRONE, LOAD, OWED, PAD, POWER, THRUSTERS, Array, Outcome, State, length, tilt_of

@@ -4,18 +4,18 @@ Departures: advantages are generalised and normalised, actor and critic share no
 Muon in place of RMSProp, and steps shrink over the pilot's life.
 """
 
-from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import A2CSettings
-from alight.agents.maths import step_scale
-from alight.agents.protocol import Kit, Stateful
+from alight.agents.rl.losses import advantage_losses, on_policy_rollout
+from alight.agents.rl.maths import step_scale
+from alight.agents.rl.protocol import Context, Stateful
 
 
 class A2C:
-    def __init__(self, kit: Kit, settings: A2CSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience = kit.experience()
-        self.actor, self.critic = kit.actor_and_critic(self.experience)
-        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+    def __init__(self, context: Context, settings: A2CSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience = context.experience()
+        self.actor, self.critic = context.actor_and_critic(self.experience)
+        self.optimiser = context.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
 
     def step(self) -> dict[str, float]:

@@ -11,24 +11,24 @@ from dataclasses import replace
 
 import torch
 
-from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import A3CSettings
-from alight.agents.experience import Experience
-from alight.agents.heads import Choice, Switches
-from alight.agents.maths import step_scale
-from alight.agents.networks import Actor, Critic
-from alight.agents.optimiser import Optimiser
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.workers import STEPS_PER_BRIEFING, Link, Workers, add_to, gain, kit_for_worker
+from alight.agents.parallel.workers import STEPS_PER_BRIEFING, Link, Workers, add_to, context_for_worker, gain
+from alight.agents.rl.heads import Choice, Switches
+from alight.agents.rl.losses import advantage_losses, on_policy_rollout
+from alight.agents.rl.maths import step_scale
+from alight.agents.rl.networks import Actor, Critic
+from alight.agents.rl.optimiser import Optimiser
+from alight.agents.rl.protocol import Context, Stateful
+from alight.agents.rl.rollouts import Experience
 
 
 class A3C:
-    def __init__(self, kit: Kit, settings: A3CSettings) -> None:
-        self.kit, self.settings = kit, settings
-        self.actor, self.critic, self.optimiser = networks(kit, settings, kit.experience(drones=1))
+    def __init__(self, context: Context, settings: A3CSettings) -> None:
+        self.context, self.settings = context, settings
+        self.actor, self.critic, self.optimiser = networks(context, settings, context.experience(drones=1))
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
         self.workers = Workers(settings.workers, work)
-        kit.cleanup.callback(self.workers.close)
+        context.cleanup.callback(self.workers.close)
         self.pulls = [0] * settings.workers
 
     def step(self) -> dict[str, float]:
@@ -36,35 +36,37 @@ class A3C:
             for worker in range(self.settings.workers):
                 self.send_weights(worker)
         worker, (gradient, gathered, figures) = self.workers.receive()
-        add_to(self.kit.tally, gathered)
-        self.optimiser.apply(torch.from_numpy(gradient), step_scale(self.kit.tally.decisions, self.settings.decay))
+        add_to(self.context.tally, gathered)
+        self.optimiser.apply(torch.from_numpy(gradient), step_scale(self.context.tally.decisions, self.settings.decay))
         self.send_weights(worker)
         return dict(figures)
 
     def send_weights(self, worker: int) -> None:
         due = self.pulls[worker] % (STEPS_PER_BRIEFING // self.settings.steps) == 0
         self.pulls[worker] += 1
-        self.workers.send(worker, (self.optimiser.weights.numpy(), kit_for_worker(self.kit, worker) if due else None))
+        self.workers.send(
+            worker, (self.optimiser.weights.numpy(), context_for_worker(self.context, worker) if due else None)
+        )
 
 
 def work(link: Link) -> None:
-    """The life of a worker. Its first weights come with a kit."""
+    """The life of a worker. Its first weights come with a context."""
     while True:
         weights, new_kit = link.receive()
         if new_kit:
-            kit, settings = new_kit, new_kit.settings
-            torch.manual_seed(kit.seed)
-            experience = kit.experience()
-            actor, critic, local = networks(kit, settings, experience)
+            context, settings = new_kit, new_kit.settings
+            torch.manual_seed(context.seed)
+            experience = context.experience()
+            actor, critic, local = networks(context, settings, experience)
         local.weights.copy_(torch.from_numpy(weights))
-        before = replace(kit.tally)
+        before = replace(context.tally)
         losses = advantage_losses(actor, critic, on_policy_rollout(experience, actor, settings.steps), settings)
         gradient = local.gradient(losses.total(settings.entropy))
-        link.send((gradient.numpy(), gain(before, kit.tally), losses.figures()))
+        link.send((gradient.numpy(), gain(before, context.tally), losses.figures()))
 
 
 def networks(
-    kit: Kit, settings: A3CSettings, experience: Experience
+    context: Context, settings: A3CSettings, experience: Experience
 ) -> tuple[Actor[Switches | Choice], Critic, Optimiser]:
-    actor, critic = kit.actor_and_critic(experience)
-    return actor, critic, kit.optimiser(actor, critic, rate=settings.learning_rate, muon=settings.muon)
+    actor, critic = context.actor_and_critic(experience)
+    return actor, critic, context.optimiser(actor, critic, rate=settings.learning_rate, muon=settings.muon)

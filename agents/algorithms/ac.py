@@ -8,20 +8,20 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from alight.agents.maths import td_target, value_loss
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.settings import ActorCriticSettings
+from alight.agents.algorithms.settings import ActorCriticSettings
+from alight.agents.rl.maths import td_target, value_loss
+from alight.agents.rl.protocol import Context, Stateful
 
 Target = Callable[[Tensor, Tensor, Tensor, float], Tensor]
 
 
 class ActorCritic:
-    def __init__(self, kit: Kit, settings: ActorCriticSettings, target: Target = td_target) -> None:
+    def __init__(self, context: Context, settings: ActorCriticSettings, target: Target = td_target) -> None:
         self.settings, self.target = settings, target
-        self.experience = kit.experience()
-        self.actor, self.critic = kit.actor_and_critic(self.experience)
-        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.muon)
-        self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.muon)
+        self.experience = context.experience()
+        self.actor, self.critic = context.actor_and_critic(self.experience)
+        self.actor_optimiser = context.optimiser(self.actor, rate=settings.actor_rate, muon=settings.muon)
+        self.critic_optimiser = context.optimiser(self.critic, rate=settings.critic_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {
             "actor": self.actor,
             "critic": self.critic,

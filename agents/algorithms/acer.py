@@ -7,28 +7,28 @@ critic share no layers; the optimiser is Adam with Muon; and steps shrink over t
 import torch
 from torch import Tensor
 
-from alight.agents.advantage import Losses, on_policy_rollout
 from alight.agents.algorithms.settings import ACERSettings
-from alight.agents.copies import Trailing
-from alight.agents.experience import Transitions
-from alight.agents.heads import Choice, discrete_head
-from alight.agents.maths import retrace, step_scale, value_loss, within_trust_region
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.replay_buffer import Ring
+from alight.agents.rl.heads import Choice, discrete_head
+from alight.agents.rl.losses import Losses, on_policy_rollout
+from alight.agents.rl.maths import retrace, step_scale, value_loss, within_trust_region
+from alight.agents.rl.protocol import Context, Stateful
+from alight.agents.rl.replay_buffer import Ring
+from alight.agents.rl.rollouts import Transitions
+from alight.agents.rl.target_networks import TargetNetwork
 
 LEAST_PROBABILITY = 1e-6
 
 
 class ACER:
-    def __init__(self, kit: Kit, settings: ACERSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience = kit.experience()
+    def __init__(self, context: Context, settings: ACERSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience = context.experience()
         inputs, head = self.experience.observation.shape[1], discrete_head(self.experience.env.single_action_space)
         if not isinstance(head, Choice):
             raise TypeError("ACER needs Discrete actions")
-        self.actor, self.critic = kit.actor(inputs, head), kit.critic(inputs, "q_each", head.width)
-        self.average = Trailing(self.actor, settings.tau)
-        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.actor, self.critic = context.actor(inputs, head), context.critic(inputs, "q_each", head.width)
+        self.average = TargetNetwork(self.actor, settings.tau)
+        self.optimiser = context.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.buffer = Ring(max(1, settings.buffer // settings.steps))  # a row is one drone's part of a rollout
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name) for name in ("actor", "critic", "average", "optimiser")

@@ -9,18 +9,18 @@ trust regions shrink over the pilot's life.
 import torch
 from torch import Tensor
 
-from alight.agents.advantage import advantage_losses, on_policy_rollout
 from alight.agents.algorithms.settings import ACKTRSettings
-from alight.agents.kfac import KFAC
-from alight.agents.maths import step_scale
-from alight.agents.protocol import Kit, Stateful
+from alight.agents.rl.kfac import KFAC
+from alight.agents.rl.losses import advantage_losses, on_policy_rollout
+from alight.agents.rl.maths import step_scale
+from alight.agents.rl.protocol import Context, Stateful
 
 
 class ACKTR:
-    def __init__(self, kit: Kit, settings: ACKTRSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience = kit.experience()
-        self.actor, self.critic = kit.actor_and_critic(self.experience)
+    def __init__(self, context: Context, settings: ACKTRSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience = context.experience()
+        self.actor, self.critic = context.actor_and_critic(self.experience)
         self.actor_optimiser = KFAC(self.actor, settings.learning_rate, settings.damping, settings.momentum)
         self.critic_optimiser = KFAC(self.critic, settings.learning_rate, settings.damping, settings.momentum)
         self.parts: dict[str, Stateful] = {

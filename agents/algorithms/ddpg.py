@@ -9,24 +9,27 @@ import torch
 from torch import Tensor
 
 from alight.agents.algorithms.settings import DDPGSettings
-from alight.agents.copies import Trailing
-from alight.agents.deterministic import actor_loss, noisy_rollout
-from alight.agents.heads import Throttles
-from alight.agents.maths import step_scale, td_target, value_loss
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.replay_buffer import ReplayBuffer
-from alight.agents.returns import Leaps
+from alight.agents.rl.deterministic import actor_loss, noisy_rollout
+from alight.agents.rl.heads import Throttles
+from alight.agents.rl.maths import step_scale, td_target, value_loss
+from alight.agents.rl.protocol import Context, Stateful
+from alight.agents.rl.replay_buffer import ReplayBuffer
+from alight.agents.rl.returns import Leaps
+from alight.agents.rl.target_networks import TargetNetwork
 
 
 class DDPG:
-    def __init__(self, kit: Kit, settings: DDPGSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience, self.buffer = kit.experience(), ReplayBuffer(settings)
+    def __init__(self, context: Context, settings: DDPGSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience, self.buffer = context.experience(), ReplayBuffer(settings)
         inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
-        self.actor, self.critic = kit.actor(inputs, head), kit.critic(head.count + inputs, "q")
-        self.target_actor, self.target_critic = Trailing(self.actor, settings.tau), Trailing(self.critic, settings.tau)
-        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
-        self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.actor, self.critic = context.actor(inputs, head), context.critic(head.count + inputs, "q")
+        self.target_actor, self.target_critic = (
+            TargetNetwork(self.actor, settings.tau),
+            TargetNetwork(self.critic, settings.tau),
+        )
+        self.actor_optimiser = context.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = context.optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name)
             for name in ("actor", "critic", "target_actor", "target_critic", "actor_optimiser", "critic_optimiser")

@@ -12,22 +12,22 @@ from torch import Tensor
 from torch.nn.functional import linear
 
 from alight.agents.algorithms.settings import DPGSettings
-from alight.agents.heads import Throttles
-from alight.agents.maths import jittered, step_scale, td_target, value_loss
-from alight.agents.networks import Stack
-from alight.agents.protocol import Kit, Stateful
+from alight.agents.rl.heads import Throttles
+from alight.agents.rl.maths import jittered, step_scale, td_target, value_loss
+from alight.agents.rl.networks import MLP
+from alight.agents.rl.protocol import Context, Stateful
 
 
 class DPG:
-    def __init__(self, kit: Kit, settings: DPGSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience = kit.experience()
+    def __init__(self, context: Context, settings: DPGSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience = context.experience()
         inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
-        self.actor, self.critic = kit.actor(inputs, head), kit.critic(inputs)
-        self.w = kit.actor(inputs, head)  # one weight for each of the actor's
-        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
-        self.critic_optimiser = kit.optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
-        self.w_optimiser = kit.optimiser(self.w, rate=settings.advantage_rate)
+        self.actor, self.critic = context.actor(inputs, head), context.critic(inputs)
+        self.w = context.actor(inputs, head)  # one weight for each of the actor's
+        self.actor_optimiser = context.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = context.optimiser(self.critic, rate=settings.critic_rate, muon=settings.critic_muon)
+        self.w_optimiser = context.optimiser(self.w, rate=settings.advantage_rate)
         self.w_optimiser.weights.zero_()
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name)
@@ -57,7 +57,7 @@ class DPG:
         return {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item()}
 
 
-def jacobian_times(stack: Stack, w: Stack, inputs: Tensor) -> Tensor:
+def jacobian_times(stack: MLP, w: MLP, inputs: Tensor) -> Tensor:
     """How fast the outputs change as the stack's weights move along w: the chain rule, forwards. Linear in w."""
     change = linear(inputs, *w.layers[0])
     for before, (weight, _), along in zip(stack.layers, stack.layers[1:], w.layers[1:], strict=False):

@@ -9,19 +9,21 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from alight.agents.advantage import advantages, on_policy_rollout
-from alight.agents.maths import adapted_penalty, clipped_objective, normalised, step_scale, value_loss
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.settings import PPOSettings
+from alight.agents.algorithms.settings import PPOSettings
+from alight.agents.rl.losses import advantages, on_policy_rollout
+from alight.agents.rl.maths import adapted_penalty, clipped_objective, normalised, step_scale, value_loss
+from alight.agents.rl.protocol import Context, Stateful
 
 
 class PPO:
-    def __init__(self, kit: Kit, settings: PPOSettings, agree: Callable[[Tensor], Tensor] = lambda mine: mine) -> None:
+    def __init__(
+        self, context: Context, settings: PPOSettings, agree: Callable[[Tensor], Tensor] = lambda mine: mine
+    ) -> None:
         """`agree` turns this learner's gradient, or its KL divergence, into the one to act on."""
-        self.settings, self.tally, self.agree = settings, kit.tally, agree
-        self.experience = kit.experience()
-        self.actor, self.critic = kit.actor_and_critic(self.experience)
-        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+        self.settings, self.tally, self.agree = settings, context.tally, agree
+        self.experience = context.experience()
+        self.actor, self.critic = context.actor_and_critic(self.experience)
+        self.optimiser = context.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.penalty = torch.nn.ParameterDict({"weight": torch.nn.Parameter(torch.ones(()), requires_grad=False)})
         self.parts: dict[str, Stateful] = {
             "actor": self.actor,

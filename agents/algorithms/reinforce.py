@@ -8,19 +8,19 @@ end, so there, and only there, the baseline stands in for the rest of the return
 import torch
 from torch import Tensor
 
-from alight.agents.advantage import Losses, on_policy_rollout
 from alight.agents.algorithms.settings import ReinforceSettings
-from alight.agents.maths import normalised, step_scale, value_loss
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.returns import WholeFlights
+from alight.agents.rl.losses import Losses, on_policy_rollout
+from alight.agents.rl.maths import normalised, step_scale, value_loss
+from alight.agents.rl.protocol import Context, Stateful
+from alight.agents.rl.returns import WholeFlights
 
 
 class Reinforce:
-    def __init__(self, kit: Kit, settings: ReinforceSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience = kit.experience()
-        self.actor, self.critic = kit.actor_and_critic(self.experience)
-        self.optimiser = kit.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
+    def __init__(self, context: Context, settings: ReinforceSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience = context.experience()
+        self.actor, self.critic = context.actor_and_critic(self.experience)
+        self.optimiser = context.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.flights = WholeFlights(settings.gamma)
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
 

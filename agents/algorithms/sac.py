@@ -12,24 +12,27 @@ import torch
 from torch import Tensor
 
 from alight.agents.algorithms.settings import SACSettings
-from alight.agents.copies import Trailing, twin_critics
-from alight.agents.heads import GaussianThrottles
-from alight.agents.maths import soft_value, step_scale, td_target, value_loss
-from alight.agents.protocol import Kit, Stateful
-from alight.agents.replay_buffer import ReplayBuffer
-from alight.agents.returns import Leaps
+from alight.agents.rl.heads import GaussianThrottles
+from alight.agents.rl.maths import soft_value, step_scale, td_target, value_loss
+from alight.agents.rl.protocol import Context, Stateful
+from alight.agents.rl.replay_buffer import ReplayBuffer
+from alight.agents.rl.returns import Leaps
+from alight.agents.rl.target_networks import TargetNetwork, twin_critics
 
 
 class SAC:
-    def __init__(self, kit: Kit, settings: SACSettings) -> None:
-        self.settings, self.tally = settings, kit.tally
-        self.experience, self.buffer = kit.experience(), ReplayBuffer(settings)
+    def __init__(self, context: Context, settings: SACSettings) -> None:
+        self.settings, self.tally = settings, context.tally
+        self.experience, self.buffer = context.experience(), ReplayBuffer(settings)
         inputs, head = self.experience.observation.shape[1], GaussianThrottles(self.experience.env.single_action_space)
-        self.actor = kit.actor(inputs, head)
-        self.critic, self.twin = twin_critics(kit, head.count + inputs)
-        self.target_critic, self.target_twin = Trailing(self.critic, settings.tau), Trailing(self.twin, settings.tau)
-        self.actor_optimiser = kit.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
-        self.critic_optimiser = kit.optimiser(
+        self.actor = context.actor(inputs, head)
+        self.critic, self.twin = twin_critics(context, head.count + inputs)
+        self.target_critic, self.target_twin = (
+            TargetNetwork(self.critic, settings.tau),
+            TargetNetwork(self.twin, settings.tau),
+        )
+        self.actor_optimiser = context.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
+        self.critic_optimiser = context.optimiser(
             self.critic, self.twin, rate=settings.critic_rate, muon=settings.critic_muon
         )
         self.temperature = Temperature(settings.temperature)

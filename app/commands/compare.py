@@ -10,7 +10,7 @@ from alight.app.commands.options import Answer, Commands, Options, add_level, co
 from alight.sim.errors import AlightError
 
 if TYPE_CHECKING:
-    from alight.models.comparison import Comparison
+    from alight.agents.lab.comparison import Comparison
 
 MORE = """\
 Writes comparison.csv, comparison.png and comparison.json after each run. Your pilots are not touched.
@@ -35,7 +35,7 @@ def compare(options: Options) -> Answer:
     stopping = Flag()
     for interruption in signal.SIGINT, signal.SIGTERM:
         signal.signal(interruption, lambda *_: stopping.set())
-    from alight.agents.comparison import carry_out, prepare
+    from alight.agents.lab.compare import carry_out, prepare
 
     comparison = prepare(options.algorithms, options.level, range(options.seeds), options.seconds)
     folder = _folder(options.out)
@@ -56,7 +56,7 @@ def compare(options: Options) -> Answer:
 
 def _folder(chosen: Path | None) -> Path:
     """An earlier comparison in it is replaced. Any other file of the same name is not."""
-    from alight.models.comparison import CSV_FILE, DATA_FILE, PICTURE_FILE, load_comparison
+    from alight.agents.lab.comparison import CSV_FILE, DATA_FILE, PICTURE_FILE, load_comparison
     from alight.sim.files import data_folder, typed_path
 
     if chosen is None:
@@ -75,8 +75,8 @@ def _folder(chosen: Path | None) -> Path:
 
 
 def _save(comparison: "Comparison", folder: Path) -> None:
-    from alight.app.comparison_picture import picture
-    from alight.models.comparison import PICTURE_FILE
+    from alight.agents.lab.comparison import PICTURE_FILE
+    from alight.agents.lab.comparison_picture import picture
     from alight.sim.files import write_bytes
 
     comparison.save(folder)
@@ -84,7 +84,7 @@ def _save(comparison: "Comparison", folder: Path) -> None:
 
 
 def _answer(comparison: "Comparison", folder: Path) -> Answer:
-    from alight.models.comparison import CSV_FILE, HEADINGS, PICTURE_FILE
+    from alight.agents.lab.comparison import CSV_FILE, HEADINGS, PICTURE_FILE
 
     summaries = comparison.summaries()
     data = {

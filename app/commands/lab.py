@@ -38,7 +38,7 @@ def add(commands: Commands) -> None:
 
 
 def lab(options: Options) -> Answer:
-    from alight.models import lessons
+    from alight.agents.lab import lessons
     from alight.sim.files import typed_path
 
     if options.lesson is None:
@@ -52,7 +52,7 @@ def lab(options: Options) -> Answer:
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise AlightError(f"{folder}: --folder takes a new or empty folder, so that nothing is overwritten.")
 
-    from alight.agents.lessons import teach
+    from alight.agents.lab.run_lesson import teach
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed

@@ -76,12 +76,12 @@ def add(commands: Commands) -> None:
 
 def train(options: Options) -> Answer | None:
     if options.detached:
-        from alight.app import system
+        from alight.app.jobs import system
 
         system.lower_priority()
         system.keep_to_one_core()
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ.get("RANK") != "0":
-        from alight.agents.ranks import follow
+        from alight.agents.parallel.ranks import follow
 
         follow()
         return None
@@ -147,7 +147,7 @@ def _train_detached(request: "Request", stopping: Flag) -> dict[str, Any]:
     from functools import lru_cache
 
     from alight.agents.training import train
-    from alight.app.system import on_battery
+    from alight.app.jobs.system import on_battery
 
     battery = lru_cache(1)(lambda period: on_battery())
     return train(request, stop=stopping, resting=lambda: battery(time.monotonic() // BATTERY_EVERY_S))
@@ -155,7 +155,7 @@ def _train_detached(request: "Request", stopping: Flag) -> dict[str, Any]:
 
 def _start_in_background(options: Options, request: "Request") -> Answer:
     from alight.agents.plan import plan
-    from alight.app import background_trainer
+    from alight.app.jobs import background as background_trainer
     from alight.models.store import Store
 
     store = Store()
@@ -176,7 +176,7 @@ def _start_in_background(options: Options, request: "Request") -> Answer:
 
 
 def status(options: Options) -> Answer:
-    from alight.app import background_trainer
+    from alight.app.jobs import background as background_trainer
     from alight.models.store import Store
 
     now = background_trainer.status(Store())

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from alight.app.scene import Scene
-from alight.app.scenes import away
-from alight.app.scenes.menu import MenuScene
-from alight.app.window import Window
+from alight.app.menu import MenuScene
+from alight.app.shell.scene import Scene
+from alight.app.shell.window import Window
+from alight.app.train import away
 from alight.sim.errors import AlightError
 from alight.sim.level import load_level
 
@@ -16,14 +16,14 @@ def menu() -> None:
 
 
 def play(level: str, seed: int | None) -> None:
-    from alight.app.scenes.fly import FlyScene
+    from alight.app.play.fly_scene import FlyScene
 
     loaded = load_level(level)
     open_window(lambda window: FlyScene(window, loaded, seed)).run()
 
 
 def watch(pilot: str | None, level: str, seed: int | None) -> None:
-    from alight.app.scenes.watch import WatchScene
+    from alight.app.play.watch_scene import WatchScene
     from alight.models.store import ACE, Store
 
     store = Store()
@@ -32,7 +32,7 @@ def watch(pilot: str | None, level: str, seed: int | None) -> None:
 
 
 def replay(file: Path) -> None:
-    from alight.app.scenes.player import PlayerScene
+    from alight.app.play.replay_scene import PlayerScene
     from alight.sim.replay import load_replay
 
     loaded = load_replay(file)
@@ -41,8 +41,8 @@ def replay(file: Path) -> None:
 
 def record(pilot: str, file: Path, level: str, seed: int, flights: int) -> None:
     """Film the flights that `watch` shows with the same seed."""
-    from alight.app.game.flight import flown_by, start_of
-    from alight.app.render import save_clip
+    from alight.app.drawing.render import save_clip
+    from alight.app.play.flight import flown_by, start_of
     from alight.models.store import Store
 
     if file.suffix.lower() != ".gif" or file.is_dir():

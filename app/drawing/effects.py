@@ -7,7 +7,7 @@ from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.scenery import Camera
 from alight.app.drawing.theme import Colour, faded
 from alight.sim.constants import PAD_HEIGHT_M
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import Outcome, State
 
 MOST_PARTICLES = 300

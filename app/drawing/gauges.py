@@ -6,7 +6,7 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE, RIGHT, Canvas
 from alight.app.drawing.rect import Rect
 from alight.sim.constants import SAFE_SPEED, SAFE_TILT, THRUSTERS
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import POWER, State
 
 WIDTH, SPACING, LOW_FUEL = 136, 20, 0.2

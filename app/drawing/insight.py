@@ -6,7 +6,7 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import Canvas, tinted
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.scenery import Camera, rock
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import Array, State
 from alight.sim.terrain import RAY_DIRECTIONS, REACH_M, terrain_of
 

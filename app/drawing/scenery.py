@@ -11,7 +11,7 @@ from alight.app.drawing.canvas import Canvas, tinted
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, faded, rgb
 from alight.sim.constants import HEIGHT_M, MARGIN_M, WIDTH_M
-from alight.sim.level import Point, Rock
+from alight.sim.level_format import Point, Rock
 from alight.sim.state import Array
 
 # From the top of the picture (0) to the ground (1).

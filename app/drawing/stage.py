@@ -5,7 +5,7 @@ from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.effects import Effects
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.world import WorldView
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import Outcome, State
 
 TOP, BOTTOM = 60, 52

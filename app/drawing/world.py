@@ -8,7 +8,7 @@ from alight.app.drawing.rect import Rect
 from alight.app.drawing.scenery import Camera
 from alight.app.drawing.theme import Colour, faded
 from alight.sim import constants as c
-from alight.sim.level import Level
+from alight.sim.level_format import Level
 from alight.sim.state import LANDED, POWER, Array, State
 
 # Main, left and right, in metres from the centre with y down. The thruster that tilts to the left is on the right.

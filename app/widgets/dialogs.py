@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
-from alight.app.scene import Scene
+from alight.app.shell.scene import Scene
 from alight.app.widgets.controls import button, entry
 from alight.app.widgets.lists import ROW_HEIGHT, Column, table
 from alight.app.widgets.text import label, panel, paragraph, paragraph_height
 from alight.app.widgets.ui import Ui
 
 if TYPE_CHECKING:
-    from alight.app.window import Window
+    from alight.app.shell.window import Window
 
 
 def dialog(ui: Ui, title: str, width: float, height: float) -> Rect:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from alight.app.drawing.rect import Rect
 
 if TYPE_CHECKING:
-    from alight.app.window import Window
+    from alight.app.shell.window import Window
 
 DIRECTIONS = {"LEFT": -1 + 0j, "RIGHT": 1 + 0j, "UP": -1j, "DOWN": 1j}
 NOT_TYPED = {*DIRECTIONS, "ESCAPE", "ENTER", "TAB", "BACKTAB", "PAGEUP", "PAGEDOWN"}

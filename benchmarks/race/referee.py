@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from alight.agents.aids import SWAPPED_SIDES
+from alight.agents.runs.wrappers import SWAPPED_SIDES
 from alight.models.card import Card
 from alight.models.evaluation import evaluate
 from alight.sim.level import load_level

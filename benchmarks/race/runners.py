@@ -16,9 +16,9 @@ from stable_baselines3.common.noise import ActionNoise
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from tensordict import TensorDict
 
-from alight.agents.aids import Mirror, Practice
-from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
+from alight.agents.runs.learner import Learner
+from alight.agents.runs.wrappers import Mirror, Practice
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 
@@ -40,7 +40,7 @@ def ours(algorithm, referee, seed, settings):
         store = Store(Path(folder))
         request = Request("racer", algorithm, referee.level.name, seed, settings=settings)
         learner = Learner(plan(request, store), store)
-        with learner.kit.cleanup:
+        with learner.context.cleanup:
             referee.start()
             while True:
                 learner.algorithm.step()

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from alight.agents.aids import Mirror, Practice
-from alight.agents.settings import Settings
-from alight.agents.syllabus import Syllabus
+from alight.agents.algorithms.settings import Settings
+from alight.agents.runs.curriculum import Curriculum
+from alight.agents.runs.wrappers import Mirror, Practice
 from alight.sim.env import AlightVectorEnv
 from alight.sim.level import load_level
 from alight.sim.rewards import load_reward
@@ -47,10 +47,10 @@ def test_in_the_mirror_the_pad_is_never_to_the_left_and_left_still_tilts_left():
 def test_worlds_are_replaced_by_the_level_with_the_larger_share_and_cut_flights_are_timeouts():
     levels = [load_level("classic"), load_level("narrow")]
     fields = fields_for(levels)
-    syllabus = Syllabus(levels, fields, load_reward(), Settings(frames_per_decision=16, mirror=False), "switches")
-    env, width = syllabus.make_env(12), fields.index("pad_width")
+    curriculum = Curriculum(levels, fields, load_reward(), Settings(frames_per_decision=16, mirror=False), "switches")
+    env, width = curriculum.make_env(12), fields.index("pad_width")
     assert len(set(env.reset(seed=0)[0][:, width])) == 2
-    syllabus.shares, cut = [0, 1], 0
+    curriculum.shares, cut = [0, 1], 0
     for _ in range(160):
         seen, _, terminated, truncated, info = env.step(np.zeros((12, 3)))
         assert not (terminated & truncated).any()

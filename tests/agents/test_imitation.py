@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import stand_in
 
 from alight.agents import catalogue
 from alight.agents.plan import Request
 from alight.agents.training import train
-from alight.app import cli
-from alight.app.game import stand_in
+from alight.app.commands import cli
 from alight.models.evaluation import evaluate
 from alight.models.store import Store
 from alight.sim.errors import AlightError

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 from alight.agents import catalogue
-from alight.agents.lessons import moving_target, run_side
-from alight.agents.maths import td_target
-from alight.app import cli
-from alight.models.lessons import LESSONS, SIDES
+from alight.agents.lab.lessons import LESSONS, SIDES
+from alight.agents.lab.run_lesson import moving_target, run_side
+from alight.agents.rl.maths import td_target
+from alight.app.commands import cli
 from alight.models.store import Store
 
 ALIGHT = [sys.executable, "-m", "alight.app"]
@@ -44,7 +44,7 @@ def test_the_moving_target_differs_from_the_true_one_only_in_its_gradient():
 
 
 def test_the_moving_target_reaches_the_algorithm_and_lowers_its_loss(tmp_path, monkeypatch):
-    monkeypatch.setattr("alight.agents.lessons.FLIGHTS", 16)
+    monkeypatch.setattr("alight.agents.lab.run_lesson.FLIGHTS", 16)
     lesson = replace(LESSONS["moving-target"], decisions=128_000)
     broken, fixed = (run_side(lesson, side, 0, tmp_path) for side in SIDES)
     assert broken["critic_loss"] < fixed["critic_loss"] / 3

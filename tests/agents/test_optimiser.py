@@ -1,12 +1,12 @@
 import torch
 
-from alight.agents.networks import Stack
-from alight.agents.optimiser import SQUARE_DECAY, Optimiser, orthogonalised
+from alight.agents.rl.networks import MLP
+from alight.agents.rl.optimiser import SQUARE_DECAY, Optimiser, orthogonalised
 
 
 def stack():
     torch.manual_seed(0)
-    return Stack([3, 8, 8, 2])
+    return MLP([3, 8, 8, 2])
 
 
 def test_without_muon_it_takes_the_steps_of_torchs_adam():

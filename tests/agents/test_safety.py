@@ -14,11 +14,11 @@ import psutil
 import pytest
 import torch
 
-from alight.agents import checkpoint
-from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
+from alight.agents.runs import checkpoint
+from alight.agents.runs.learner import Learner
 from alight.agents.training import train
-from alight.app import background_trainer
+from alight.app.jobs import background as background_trainer
 from alight.models import background, runs
 from alight.models.store import Store
 from alight.sim.errors import AlightError

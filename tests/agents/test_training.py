@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
+from alight.agents.runs.learner import Learner
 from alight.agents.training import train
 from alight.models.evaluation import evaluate
 from alight.models.pilot import Pilot

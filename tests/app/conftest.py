@@ -33,7 +33,7 @@ class Game:
     """Keys are named as xdotool names them: Return, Escape, Up, space, a."""
 
     def __init__(self, first_scene, size):
-        from alight.app.window import Window
+        from alight.app.shell.window import Window
 
         self.window = Window(*size)
         self.window.native.push_handlers(on_key_press=self._swallow, on_key_release=self._mark)
@@ -122,7 +122,7 @@ class Game:
 @pytest.fixture
 def launch(display):
     """`launch(SceneClass)`, or any function from a window to a scene, opens a window. The default is the menu."""
-    from alight.app.scenes.menu import MenuScene
+    from alight.app.menu import MenuScene
 
     games = []
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from alight.app import background_trainer
-from alight.app.game.course import Order
+from alight.app.jobs import background as background_trainer
+from alight.app.train.form import Order
 from alight.models import background
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store
@@ -24,7 +24,7 @@ def store():
 @pytest.fixture
 def visit(launch):
     """Opens the window as `alight` does."""
-    from alight.app.scenes import away
+    from alight.app.train import away
 
     def visit():
         game = launch()
@@ -54,7 +54,7 @@ def hurry():
 
 
 def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, store):
-    from alight.app.scenes.train import TrainScene
+    from alight.app.train.train_scene import TrainScene
 
     game = visit()
     # The pilot takes these settings into the background, where the defaults are made for minutes and not seconds.

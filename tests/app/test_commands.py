@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
-from alight.app.cli import main
+from alight.app.commands.cli import main
 from alight.models.store import ACE_FILE, Store
 
 COMMANDS = "play watch replay record train trainer evaluate export import pilots levels algorithms compare lab"
@@ -199,7 +199,7 @@ def test_only_training_loads_torch_and_any_terminal_can_print_a_name():
     Store().copy("ace", "燕")
     script = """if True:
         import contextlib, sys
-        from alight.app.cli import main
+        from alight.app.commands.cli import main
         for line in sys.argv[1:]:
             with contextlib.suppress(SystemExit):
                 assert main(line.split()) == 0

@@ -10,22 +10,24 @@ from datetime import date, timedelta
 import gymnasium
 import numpy as np
 import pytest
+import stand_in
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from alight.app.drawing.scenery import trapezoids
 from alight.app.drawing.typeset import pen_places, wrapped
-from alight.app.game import logbook, stand_in
-from alight.app.game.assist import LEAN, throttles_for
-from alight.app.game.flight import Flight, Forecast, flown_by, start_of
-from alight.app.game.logbook import Logbook, best, daily_level, stars
-from alight.app.game.playback import Playback
-from alight.app.game.settings import Keys, Settings, load_settings, store_settings
-from alight.app.sound import WAVES
+from alight.app.play import logbook
+from alight.app.play.assist import LEAN, throttles_for
+from alight.app.play.flight import Flight, Forecast, flown_by, start_of
+from alight.app.play.logbook import Logbook, best, daily_level, stars
+from alight.app.play.playback import Playback
+from alight.app.shell.preferences import Keys, Settings, load_settings, store_settings
+from alight.app.shell.sound import WAVES
 from alight.models.store import Store
 from alight.sim import schema
 from alight.sim.errors import AlightError
-from alight.sim.level import Rock, campaign, load_level
+from alight.sim.level import campaign, load_level
+from alight.sim.level_format import Rock
 from alight.sim.state import Outcome
 
 CLASSIC = load_level("classic")
@@ -151,7 +153,9 @@ def test_two_windows_lose_neither_scores_nor_settings():
     script = """if True:
         import sys
         from dataclasses import replace
-        from alight.app.game import logbook, settings, stand_in
+        from alight.app.play import logbook
+        from alight.app.shell import preferences as settings
+        import stand_in
         from alight.sim.level import load_level
         level, setting = sys.argv[1:]
         flights = stand_in.fly(load_level(level), 40, 0)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from alight.app.game import hangar
+from alight.app.hangar import hangar
 from alight.models import runs
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store

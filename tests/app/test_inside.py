@@ -7,10 +7,10 @@ import numpy as np
 import onnx
 import pytest
 
-from alight.app.game.flight import flown_by, start_of
-from alight.app.game.insight import GRID_X, GRID_Y, grade, insight, reward_of, value_map, value_range
-from alight.app.scenes.fly import FlyScene
-from alight.app.scenes.watch import WatchScene
+from alight.app.play.flight import flown_by, start_of
+from alight.app.play.fly_scene import FlyScene
+from alight.app.play.insight import GRID_X, GRID_Y, grade, insight, reward_of, value_map, value_range
+from alight.app.play.watch_scene import WatchScene
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.level import load_level

@@ -7,11 +7,12 @@ import time
 from dataclasses import replace
 
 import pytest
+import stand_in
 
-from alight.app.game import experiments, stand_in
-from alight.app.game.logbook import Logbook
-from alight.models.comparison import load_comparison
-from alight.models.lessons import LESSONS
+from alight.agents.lab.comparison import load_comparison
+from alight.agents.lab.lessons import LESSONS
+from alight.app.lab import experiments
+from alight.app.play.logbook import Logbook
 from alight.models.store import Store
 from alight.sim.level import load_level
 from alight.sim.rewards import load_reward
@@ -42,7 +43,7 @@ def pilot_files(home):
 
 
 def test_the_lab_loads_no_torch():
-    code = "import sys, alight.app.scenes.lab; sys.exit('torch' in sys.modules)"
+    code = "import sys, alight.app.lab.lab_scene; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -5,10 +5,10 @@ import random
 from dataclasses import replace
 
 import pytest
+import stand_in
 
-from alight.app.game import stand_in
-from alight.app.game.logbook import Logbook
-from alight.app.scenes.menu import SCREENS
+from alight.app.menu import SCREENS
+from alight.app.play.logbook import Logbook
 from alight.models.record import Generation
 from alight.models.store import ACE_FILE, Store
 from alight.sim.level import load_level

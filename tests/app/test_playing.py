@@ -6,13 +6,13 @@ from datetime import date
 
 import numpy as np
 import pytest
+import stand_in
 
-from alight.app.game import stand_in
-from alight.app.game.flight import start_of
-from alight.app.game.logbook import Logbook, best, daily_seed
-from alight.app.game.settings import load_settings, store_settings
-from alight.app.scenes.fly import FlyScene
-from alight.app.scenes.watch import WatchScene
+from alight.app.play.flight import start_of
+from alight.app.play.fly_scene import FlyScene
+from alight.app.play.logbook import Logbook, best, daily_seed
+from alight.app.play.watch_scene import WatchScene
+from alight.app.shell.preferences import load_settings, store_settings
 from alight.models.store import Store
 from alight.sim.level import load_level
 from alight.sim.replay import load_replay

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from alight.app.game.course import FROM_ACE, NEW, Course, Order
-from alight.app.game.training import Training
-from alight.app.trainer import Trainer, cause_of_death
+from alight.app.jobs.trainer import Trainer, cause_of_death
+from alight.app.train.form import FROM_ACE, NEW, Course, Order
+from alight.app.train.training import Training
 from alight.models import runs
 from alight.models.store import Store
 from alight.sim.errors import AlightError
@@ -19,7 +19,7 @@ ENDLESS = Order("wren", "classic", ["--seconds=600"])
 
 
 def train_scene(**options):
-    from alight.app.scenes.train import TrainScene
+    from alight.app.train.train_scene import TrainScene
 
     return lambda window: TrainScene(window, **options)
 
@@ -108,8 +108,10 @@ def test_a_trainer_saves_and_exits_when_its_window_is_killed(tmp_path):
     script = f"""
 import sys, time
 from pathlib import Path
-from alight.app.scenes import away, hangar, train
-from alight.app.trainer import Trainer
+from alight.app.train import away
+from alight.app.hangar import hangar_scene as hangar
+from alight.app.train import train_scene as train
+from alight.app.jobs.trainer import Trainer
 trainer = Trainer()
 trainer.run(["train", "--pilot=wren", "--seconds=600"], Path({str(tmp_path / "scratch")!r}))
 while not any("progress" in log.read_text() for log in Path({str(tmp_path)!r}).rglob("*.jsonl")):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from alight.app.game.swarm import Swarm, TimeLapse, story_of
+from alight.app.train.swarm import Swarm, TimeLapse, story_of
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.level import load_level

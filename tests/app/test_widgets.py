@@ -3,7 +3,7 @@ import pytest
 
 from alight.app import widgets as w
 from alight.app.drawing.rect import Stack
-from alight.app.scene import Scene
+from alight.app.shell.scene import Scene
 from alight.sim.errors import AlightError
 
 

@@ -6,15 +6,16 @@ import sys
 
 import numpy as np
 import pytest
+import stand_in
 from PIL import Image, ImageSequence
 
-from alight.app.game import stand_in
 from alight.sim.level import load_level
 
 # Runs a command for a few frames of its real loop, then prints what it showed and loaded.
 BRIEFLY = """if True:
     import sys
-    from alight.app import cli, window
+    from alight.app.commands import cli
+    from alight.app.shell import window
     frame, count = window.Window.frame, iter(range(8))
     def counted(self, seconds):
         frame(self, seconds)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from alight.app.cli import main
+from alight.app.commands.cli import main
 from alight.models.card import Card
 from alight.models.store import Store
 from alight.sim.rewards import TERMS

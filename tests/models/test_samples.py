@@ -7,7 +7,8 @@ import pytest
 
 from alight.models.evaluation import evaluate
 from alight.models.store import Store
-from alight.sim.level import Cargo, Fault, Pad, Wind, load_level
+from alight.sim.level import load_level
+from alight.sim.level_format import Cargo, Fault, Pad, Wind
 from alight.sim.replay import load_replay
 from alight.sim.rewards import load_reward
 from alight.sim.state import Outcome

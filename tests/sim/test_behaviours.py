@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from alight.sim import behaviours
-from alight.sim.earnings import measure
 from alight.sim.env import AlightEnv
-from alight.sim.level import Level
+from alight.sim.level_format import Level
+from alight.sim.reward_breakdown import measure
 from alight.sim.rewards import TERMS, load_reward
 from alight.sim.starts import Starts
 from alight.sim.state import Outcome

@@ -1,7 +1,8 @@
 import pytest
 
 from alight.sim.errors import AlightError
-from alight.sim.level import Level, campaign, level_from, levels_named, load_level, own_levels
+from alight.sim.level import campaign, level_from, levels_named, load_level, own_levels
+from alight.sim.level_format import Level
 from alight.sim.rewards import TERMS, load_reward
 
 TEXT = 'title = "Café ridge"\nfuel = 800\n\n[pad]\nx = [6, 7]\n\n[fault]\nthruster = "left"\n'

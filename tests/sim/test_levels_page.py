@@ -6,7 +6,8 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 
 from alight.sim import schema
-from alight.sim.level import Cargo, Drone, Fault, Level, Pad, Rock, Wind, campaign, level_from, load_level
+from alight.sim.level import campaign, level_from, load_level
+from alight.sim.level_format import Cargo, Drone, Fault, Level, Pad, Rock, Wind
 
 PAGE = (Path(__file__).parents[2] / "docs" / "levels.md").read_text(encoding="utf-8")
 ROWS = {key: cells.split(" | ") for key, cells in re.findall(r"^\| `([\w.-]+)` \| (.*)", PAGE, re.MULTILINE)}

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from alight.agents import catalogue, protocol
+from alight.agents import catalogue
+from alight.agents.rl import protocol
 
 HERE = str(Path(__file__).parent)
 sys.path.insert(0, HERE)
@@ -30,6 +31,6 @@ def build():
             known = {each["name"] for each in entry.describe()}
             settings = entry.configure({key: value for key, value in chosen.items() if key in known})
             make_env = partial(probe, entry.actions)
-            return protocol.build(entry, protocol.Kit(make_env, settings, seed, inherited or {}, cleanup=cleanup))
+            return protocol.build(entry, protocol.Context(make_env, settings, seed, inherited or {}, cleanup=cleanup))
 
         yield built

@@ -8,8 +8,8 @@ from gymnasium import spaces
 from gymnasium.vector import VectorEnv
 
 from alight.agents.catalogue import find
-from alight.agents.experience import Tally, Transitions
-from alight.agents.protocol import Kit, build
+from alight.agents.rl.protocol import Context, build
+from alight.agents.rl.rollouts import Tally, Transitions
 
 STATES = END, TIMEOUT, FORK_ON, FORK_OFF, PRIZE, BLANK = range(6)
 SEEN = np.eye(len(STATES), dtype=np.float32)
@@ -101,7 +101,7 @@ def flight(states, actions, rewards, terminated=False):
 
 def learn_a_share(settings, batch, ranks):
     """One rank's part in an update of a new PPO learner. Returns the actor's weights."""
-    kit = Kit(partial(Maze, "switches"), settings, 0, tally=Tally(len(batch[0])))
-    learner = build(find("ppo"), kit, agree=ranks.mean)
+    context = Context(partial(Maze, "switches"), settings, 0, tally=Tally(len(batch[0])))
+    learner = build(find("ppo"), context, agree=ranks.mean)
     learner.learn(*(each.chunk(ranks.size)[ranks.rank] for each in batch))
     return weights_of(learner.actor)

@@ -8,8 +8,8 @@ import time
 import pytest
 from PIL import Image
 
-from alight.app.cli import main
-from alight.models.comparison import Check, Comparison, Run, load_comparison
+from alight.agents.lab.comparison import Check, Comparison, Run, load_comparison
+from alight.app.commands.cli import main
 
 
 @pytest.fixture(autouse=True)

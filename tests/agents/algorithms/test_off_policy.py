@@ -11,12 +11,12 @@ from torch import distributions
 
 from alight.agents.algorithms.acer import policy_gradient
 from alight.agents.algorithms.dpg import jacobian_times
-from alight.agents.copies import Trailing
-from alight.agents.heads import GaussianThrottles
-from alight.agents.maths import jittered, within_trust_region
-from alight.agents.networks import Stack
-from alight.agents.replay_buffer import Ring
-from alight.agents.returns import Leaps
+from alight.agents.rl.heads import GaussianThrottles
+from alight.agents.rl.maths import jittered, within_trust_region
+from alight.agents.rl.networks import MLP
+from alight.agents.rl.replay_buffer import Ring
+from alight.agents.rl.returns import Leaps
+from alight.agents.rl.target_networks import TargetNetwork
 
 ONE = {"drones": 1, "layers": 1, "hidden": 8, "gamma": 0.5, "entropy": 0, "saturation": 0}
 QUICK = {"drones": 16, "steps": 1, "updates": 1, "batch": 16, "warm_up": 0}
@@ -78,7 +78,7 @@ def test_acer_replays_old_rollouts_with_the_probabilities_of_their_time(build):
 
 
 def test_dpg_gradient_of_a_linear_policy():
-    actor, w, state = Stack([1, 1]), Stack([1, 1]), T([[2.0]])
+    actor, w, state = MLP([1, 1]), MLP([1, 1]), T([[2.0]])
     w.layers[0][0].data.fill_(3)
     objective = jacobian_times(actor, w, state).detach() * actor(state)
     assert torch.autograd.grad(objective, actor.layers[0][0])[0].item() == 12
@@ -86,7 +86,7 @@ def test_dpg_gradient_of_a_linear_policy():
 
 @pytest.mark.parametrize("activation", ["relu", "tanh"])
 def test_dpg_features_are_the_jacobian_of_the_policy(activation):
-    actor, w, inputs = Stack([3, 5, 5, 2], activation), Stack([3, 5, 5, 2]), torch.randn(1, 3)
+    actor, w, inputs = MLP([3, 5, 5, 2], activation), MLP([3, 5, 5, 2]), torch.randn(1, 3)
     for output, found in zip(actor(inputs)[0], jacobian_times(actor, w, inputs)[0], strict=True):
         row = torch.autograd.grad(output, list(actor.parameters()), retain_graph=True)
         assert found.item() == approx(float(torch.cat([each.flatten() for each in row]) @ weights_of(w)), abs=1e-5)
@@ -114,8 +114,8 @@ def test_ddpg_target_comes_from_the_target_networks(build):
 
 
 def test_a_target_starts_from_the_weights_at_its_first_use_and_then_trails():
-    live = Stack([1, 1])
-    target, weight = Trailing(live, tau=0.1), live.layers[0][0].data
+    live = MLP([1, 1])
+    target, weight = TargetNetwork(live, tau=0.1), live.layers[0][0].data
     weight.fill_(0)
     assert target.network.layers[0][0].item() == 0
     weight.fill_(1)

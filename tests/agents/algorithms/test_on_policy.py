@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from probes import SEEN, Corridor, Maze, by_state, tabulate, watch, weights_of
 from pytest import approx
 
-from alight.agents.experience import Transitions
-from alight.agents.kfac import KFAC, bounded_rate, natural_gradient
-from alight.agents.maths import adapted_penalty, clipped_objective, gae
-from alight.agents.networks import Critic
-from alight.agents.returns import WholeFlights, leaps
+from alight.agents.rl.kfac import KFAC, bounded_rate, natural_gradient
+from alight.agents.rl.maths import adapted_penalty, clipped_objective, gae
+from alight.agents.rl.networks import Critic
+from alight.agents.rl.returns import WholeFlights, leaps
+from alight.agents.rl.rollouts import Transitions
 
 ONE = {"drones": 1, "layers": 1, "hidden": 8, "gamma": 0.5, "entropy": 0}
 T = torch.tensor

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from alight.agents.aids import COMBINATIONS
 from alight.agents.catalogue import ALGORITHMS, find
-from alight.agents.learner import Learner
 from alight.agents.plan import Request, plan
+from alight.agents.runs.learner import Learner
+from alight.agents.runs.wrappers import COMBINATIONS
 from alight.agents.training import train
 from alight.models.pilot import Pilot
 from alight.models.store import Store

@@ -8,7 +8,7 @@ import torch
 from probes import FORK_OFF, FORK_ON, SEEN, TRUE_VALUES, Maze, weights_of
 
 from alight.agents.catalogue import ALGORITHMS
-from alight.agents.optimiser import DivergedError
+from alight.agents.rl.optimiser import DivergedError
 
 IN_ONE_PROCESS = [name for name in ALGORITHMS if name not in ("a3c", "dppo")]
 SMALL = {"gamma": 0.5, "drones": 64, "steps": 2, "hidden": 16, "batch": 128, "minibatch": 128, "warm_up": 128}

@@ -1,0 +1,1 @@
+"""Reinforcement learning that knows nothing of drones: maths, networks, rollouts and optimisers."""

@@ -1,0 +1,1 @@
+"""A run: the loop, its clock and records, the curriculum and the training aids."""

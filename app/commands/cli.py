@@ -1,0 +1,45 @@
+"""The command line. Each command imports what it needs only when it runs, so that help and listings are instant."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from alight.app.commands import compare, evaluate, flying, lab, listings, train
+from alight.app.commands.options import Parser
+from alight.sim.errors import AlightError, explain
+
+EPILOG = """\
+PILOT is a pilot's name, NAME@GENERATION, the shipped `ace`, or the path of an .onnx file.
+LEVEL is a level's name or the path of a .toml file.
+ALIGHT_HOME names the data folder, in place of the platform's own."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # NumPy's arrays here are small, and its idle threads would spin on the core that the window or the trainer needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name may have letters that the terminal lacks.
+    parser = Parser(
+        prog="alight",
+        description="Fly a drone, watch a learned pilot land it, and train your own. With no command, opens the menu.",
+        epilog=EPILOG,
+    )
+    parser.set_defaults(run=flying.menu, json=False)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in flying, train, evaluate, listings, compare, lab:
+        module.add(commands)
+    options = parser.parse_args(arguments)
+    try:
+        answer = options.run(options)
+        if answer:
+            print(json.dumps(answer.data) if options.json else answer.text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (AlightError, OSError) as error:
+        print(f"alight: {explain(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,1 +1,0 @@
-"""Game rules and screen state, as plain objects that need no window."""

@@ -1,0 +1,1 @@
+"""The hangar: the player's pilots."""

@@ -1,0 +1,1 @@
+"""Starting work in another process, and following it."""

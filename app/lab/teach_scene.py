@@ -1,0 +1,97 @@
+"""Teach by flying: the player's flights, the pilot cloned from them, and what training makes of it."""
+
+import time
+from statistics import fmean
+
+from alight.app import widgets as w
+from alight.app.drawing import theme
+from alight.app.drawing.canvas import RIGHT
+from alight.app.drawing.rect import Rect
+from alight.app.lab.experiments import TEACHING_SECONDS, TeachingExperiment, Verdict
+from alight.app.lab.parts import Stage, offer_to_keep
+from alight.app.play.fly_scene import FlyScene
+from alight.app.play.logbook import Entry
+from alight.app.shell.scene import Scene
+from alight.app.shell.window import Window
+from alight.sim.level import load_level
+
+COLUMNS = [w.Column("Copy", 0.8), w.Column("Flown", 1.7), w.Column("Score", 1.2, RIGHT)]
+NO_FLIGHTS = "You have no flights yet. Land a few times, then come back: thirty make a good clone."
+
+
+class TeachScene(Scene):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.experiment, self._row = TeachingExperiment(), 0
+        self._stages = Stage(self.experiment.clone), Stage(self.experiment.trained)
+
+    def enter(self) -> None:
+        self.experiment.read_logbook()
+
+    def update(self, seconds: float) -> None:
+        self.experiment.update()
+        for stage, subject in zip(self._stages, (self.experiment.clone, self.experiment.trained), strict=True):
+            stage.update(subject, seconds)
+
+    def close(self) -> None:
+        self.experiment.bench.close()
+
+    def draw(self, ui: w.Ui) -> None:
+        left, right = w.page(ui, "Teach by flying", "It copies your habits, then improves on them").cut_left(330)
+        self._flights(ui, w.panel(ui, left))
+        titles = ("Your clone", "clone"), ("After training", "pupil")
+        waiting = (
+            ["Learning your flights…"] * 2
+            if self.experiment.bench.running
+            else [
+                "A pilot that has only copied you flies here.",
+                f"The same pilot flies here after {TEACHING_SECONDS} seconds of training.",
+            ]
+        )
+        verdicts = self.experiment.verdicts or (None, None)
+        for at, rect in enumerate(right.rows(2)):
+            card, stage = rect.cut_right(184)
+            self._stages[at].draw(ui, stage, waiting[at])
+            self._card(ui, w.panel(ui, card), *titles[at], verdicts[at])
+
+    def _flights(self, ui: w.Ui, rect: Rect) -> None:
+        experiment = self.experiment
+        actions, rect = rect.cut_bottom(2 * theme.ROW + theme.GAP)
+        fly, teach = actions.rows(2)
+        running, chosen = experiment.bench.running, len(experiment.chosen)
+        text = "Stop" if running else f"Copy {chosen} flight{'s' * (chosen != 1)}"
+        if w.button(ui, teach, text, primary=not running, enabled=running or chosen > 0, name="run"):
+            (experiment.bench.stop if running else experiment.start)()
+        if w.button(ui, fly, "Fly one more" if experiment.flights else "Fly"):
+            self.window.push(FlyScene(self.window, load_level(experiment.level_name)))
+        if levels := experiment.levels:
+            level, rect = rect.cut_top(theme.ROW)
+            names = list(levels)
+            experiment.level_name = names[
+                w.chooser(ui, level, "Level", list(levels.values()), names.index(experiment.level_name))
+            ]
+            figures, rect = rect.cut_bottom(48)
+            lands, score = figures.inset(12, 0).columns(2)
+            w.figure(ui, lands, "You land", f"{fmean(entry.landed for entry in experiment.flights):.0%}")
+            w.figure(ui, score, "Your mean score", f"{fmean(entry.header.score for entry in experiment.flights):.0f}")
+        flights = experiment.flights
+        self._row, toggled = w.table(ui, rect, "flights", COLUMNS, flights, self._cells, self._row, NO_FLIGHTS, True)
+        if toggled:
+            experiment.toggle(flights[self._row])
+
+    def _cells(self, entry: Entry) -> list[str]:
+        return [
+            "Yes" if self.experiment.is_chosen(entry) else "No",
+            time.strftime("%d %b %H:%M", time.localtime(entry.header.flown_at)),
+            f"{entry.header.score:.0f}" if entry.landed else "Crash",
+        ]
+
+    def _card(self, ui: w.Ui, rect: Rect, title: str, stem: str, verdict: Verdict | None) -> None:
+        heading, rect = rect.cut_top(28)
+        w.label(ui, heading, title, 20, theme.ACCENT, bold=True)
+        lands, score = rect.cut_top(112)[0].rows(2, 16)
+        w.figure(ui, lands, "Lands", f"{verdict.landing_rate:.0%}" if verdict else "-")
+        w.figure(ui, score, "Mean score", f"{verdict.score:.0f}" if verdict else "-")
+        keep = rect.cut_bottom(theme.ROW)[0]
+        if w.button(ui, keep, "Keep pilot…", enabled=bool(verdict), name=f"keep {stem}") and verdict:
+            offer_to_keep(self.window, verdict.pilot, stem)

@@ -1,0 +1,1 @@
+"""Flying, watching and replays."""

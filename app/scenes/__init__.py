@@ -1,1 +1,0 @@
-"""One scene for each screen."""

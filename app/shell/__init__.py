@@ -1,0 +1,1 @@
+"""The window: scenes, events, keyboard, sound and preferences."""
