@@ -1,5 +1,7 @@
 """The look: a dusk palette and a few type sizes. Colours are red, green, blue and opacity, each from 0 to 1."""
 
+import zlib
+
 Colour = tuple[float, float, float, float]
 
 
@@ -9,6 +11,11 @@ def rgb(code: int, opacity: float = 1.0) -> Colour:
 
 def faded(colour: Colour, share: float) -> Colour:
     return colour[0], colour[1], colour[2], colour[3] * share
+
+
+def mixed(first: Colour, second: Colour, share: float) -> Colour:
+    red, green, blue, opacity = (a + (b - a) * share for a, b in zip(first, second, strict=True))
+    return red, green, blue, opacity
 
 
 WHITE = rgb(0xFFFFFF)
@@ -37,7 +44,14 @@ SERIES = (
     TEXT,
     *map(rgb, (0xB5E86B, 0xFFA5D8, 0xF2622E, 0x2FB457, 0x7482FF, 0xE03FD8)),
 )
+# White is the player's and gold is ace's. Green and red are left to mean a landing and a crash.
+LIVERIES = tuple(map(rgb, (0x6FB1FF, 0xC79BFF, 0xFF9BD2, 0xFF9A57, 0xC6E85F, 0x5FDDFF, 0x909BFF, 0xF277F0)))
 
 SMALL, BODY, HEADING, TITLE = 14, 17, 22, 32
 LINE_SPACING = 1.4
 ROW, GAP, MARGIN, RADIUS = 40, 10, 24, 10
+
+
+def pilot_colour(name: str) -> Colour:
+    """The same for a name on every machine. The player has no name."""
+    return {"": WHITE, "ace": ACCENT}.get(name, LIVERIES[zlib.crc32(name.encode(errors="replace")) % len(LIVERIES)])

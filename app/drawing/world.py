@@ -21,7 +21,7 @@ class WorldView:
     """Call `draw`, or for more control `scenery` and then the parts. `camera` is that of the last `scenery`."""
 
     def __init__(self, level: Level) -> None:
-        self.level = level
+        self.level, self.colour = level, theme.WHITE
         self.camera = Camera(0j, 1.0)
         self._blown = self._frame = 0.0
 
@@ -104,7 +104,7 @@ class WorldView:
                 canvas.glows(middle, 1.3 * length, faded(theme.FLAME, 0.4 * tint[3]))
             canvas.sprites(region(sprites.flame), middle, FLAME_WIDTHS[thruster] * zoom, length, plain, turn[drone])
         width, height = (side * zoom for side in sprites.DRONE_PICTURE_M)
-        picture = region(sprites.drone, min(400, max(8, round(1.5 * width * canvas.scale))))
+        picture = region(sprites.drone, min(400, max(8, round(1.5 * width * canvas.scale))), self.colour)
         canvas.sprites(picture, at, width, height, tint, turn)
 
     def tag(self, canvas: Canvas, state: State, name: str, colour: Colour) -> None:
