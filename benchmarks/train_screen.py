@@ -43,7 +43,7 @@ def one_run(seconds: float) -> tuple[float, float, list[float]]:
     window = Window(1280, 720)
     window.push(scene := TrainScene(window))
     training, promoted = scene.training, {}
-    play(window, lambda: training.spare and (training.spare.warm or training.spare.done))
+    play(window, lambda: (job := training.spare.job) and (job.ready or job.done))
     x, y = window.ui.places["Start"].centre
     clicked = time.perf_counter()
     window.native.dispatch_event("on_mouse_press", x, 720 - y, 1, 0)
@@ -57,9 +57,9 @@ def one_run(seconds: float) -> tuple[float, float, list[float]]:
     work = play(window, watch)
     rate, run = len(work) / (time.perf_counter() - clicked), training.run
     window.destroy()
-    while not run.trainer.done:
+    while not run.job.done:
         time.sleep(0.05)
-    assert not run.trainer.error, run.trainer.error
+    assert not run.job.error, run.job.error
     level = load_level("classic")
     for generation, since in promoted.items():
         if evaluate(Store().load(f"{run.pilot}@{generation}"), level, 2000, 777).landing_rate >= 0.95:

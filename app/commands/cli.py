@@ -7,13 +7,16 @@ import sys
 from collections.abc import Sequence
 
 from alight.app.commands import compare, evaluate, flying, lab, listings, train
-from alight.app.commands.options import Parser
+from alight.app.commands.options import Parser, warn
 from alight.sim.errors import AlightError, explain
 
 EPILOG = """\
 PILOT is a pilot's name, NAME@GENERATION, the shipped `ace`, or the path of an .onnx file.
-LEVEL is a level's name or the path of a .toml file.
+In watch, evaluate and record it may also be a controller of your own, FILE.py:NAME.
+LEVEL is a level's name, cave:SEED, or the path of a .toml file.
 ALIGHT_HOME names the data folder, in place of the platform's own."""
+# As a shell reports a command that SIGINT or SIGPIPE ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -36,10 +39,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if answer:
             print(json.dumps(answer.data) if options.json else answer.text, flush=True)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (AlightError, OSError) as error:
-        print(f"alight: {explain(error)}", file=sys.stderr)
-        return 1
+        for stream in sys.stdout, sys.stderr:  # or Python would flush them again as it exits, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return PIPE_CLOSED
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
+    except Exception as error:
+        from alight.app.commands.tracebacks import users_traceback
+
+        if isinstance(error, AlightError):
+            warn(explain(error))
+        elif theirs := users_traceback(error):
+            sys.stderr.write(theirs)
+        elif isinstance(error, OSError):
+            warn(explain(error))
+        else:
+            raise
+        return 1
     return 0

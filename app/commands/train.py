@@ -1,17 +1,27 @@
 """The commands that train a pilot, here or in the background."""
 
-import argparse
 import os
-import signal
 import sys
-import time
+from dataclasses import replace
 from pathlib import Path
 from threading import Event as Flag
 from typing import TYPE_CHECKING, Any
 
-from alight.app.commands.options import Answer, Commands, Options, add_level, add_seed, command, number, progress_bar
+from alight.app.commands.options import (
+    Answer,
+    Commands,
+    Options,
+    add_level,
+    add_seed,
+    add_settings,
+    command,
+    interruptible,
+    number,
+    progress_bar,
+    settings_from,
+    warn,
+)
 from alight.models.runs import REASONS
-from alight.sim.errors import AlightError, quoted
 
 if TYPE_CHECKING:
     from alight.agents.plan import Request
@@ -24,7 +34,6 @@ examples:
   alight train --target 0.99
   alight train --pilot wren --algorithm sac --seconds 30
   alight train --pilot wren --level campaign --background"""
-BATTERY_EVERY_S = 5
 
 
 def add(commands: Commands) -> None:
@@ -46,9 +55,7 @@ def add(commands: Commands) -> None:
     )
     option("--seconds", type=number(float, 0.001, 1e7), metavar="S", help="stop after this long, checks included")
     option("--decisions", type=number(int, 1, 1e15), metavar="N", help="stop after this many more decisions")
-    option(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; see `alight algorithms NAME`"
-    )
+    add_settings(parser, "change a setting; see `alight algorithms NAME`")
     option(
         "--reward", metavar="FILE", help="a .toml file of reward weights, or `polish` for calm flying and a high score"
     )
@@ -63,7 +70,6 @@ def add(commands: Commands) -> None:
         help="start the new pilot by copying these flights",
     )
     option("--background", action="store_true", help="train in a detached process at the lowest priority")
-    option("--detached", action="store_true", help=argparse.SUPPRESS)
     option("--threads", type=number(int, 1, 64), default=2, metavar="N", help="for large networks (default: 2)")
 
     trainer = commands.add_parser(
@@ -75,23 +81,15 @@ def add(commands: Commands) -> None:
 
 
 def train(options: Options) -> Answer | None:
-    if options.detached:
-        from alight.app.jobs import system
-
-        system.lower_priority()
-        system.keep_to_one_core()
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ.get("RANK") != "0":
         from alight.agents.parallel.ranks import follow
 
         follow()
         return None
-    stopping = Flag()
-    for interruption in signal.SIGINT, signal.SIGTERM:
-        signal.signal(interruption, lambda *_: stopping.set())
-    request = _request(options)
     if options.background:
-        return _start_in_background(options, request)
-    result = _train_detached(request, stopping) if options.detached else _train_here(request, stopping, options.threads)
+        return _start_in_background(_request(options))
+    with interruptible() as stop:
+        result = _train_here(_request(options), stop, options.threads)
     rates = result["landing_rates"]
     lands = "".join(f"\n  {name}: {rate:.1%}" for name, rate in rates.items()) if len(rates) > 1 else ""
     return Answer(
@@ -106,17 +104,11 @@ def _request(options: Options) -> "Request":
     from alight.agents.plan import Request
     from alight.sim.replay import load_replay
 
-    settings = {}
-    for typed in options.set:
-        key, equals, value = typed.partition("=")
-        if not equals:
-            raise AlightError(f"--set takes KEY=VALUE, such as gamma=0.99, not {quoted(typed)}.")
-        settings[key] = value
     same = ("pilot", "algorithm", "level", "seed", "target", "seconds", "decisions", "reward", "origin")
     return Request(
-        settings=settings,
+        settings=settings_from(options.set),
         imitate=tuple(map(load_replay, options.imitate)),
-        background=options.detached,
+        background=options.background,
         **{name: getattr(options, name) for name in same},
     )
 
@@ -143,32 +135,17 @@ def _train_here(request: "Request", stopping: Flag, threads: int) -> dict[str, A
         return train(request, listen=listen, stop=stopping, threads=min(threads, os.cpu_count() or 1))
 
 
-def _train_detached(request: "Request", stopping: Flag) -> dict[str, Any]:
-    from functools import lru_cache
-
-    from alight.agents.training import train
-    from alight.app.jobs.system import on_battery
-
-    battery = lru_cache(1)(lambda period: on_battery())
-    return train(request, stop=stopping, resting=lambda: battery(time.monotonic() // BATTERY_EVERY_S))
-
-
-def _start_in_background(options: Options, request: "Request") -> Answer:
+def _start_in_background(request: "Request") -> Answer:
     from alight.agents.plan import plan
     from alight.app.jobs import background as background_trainer
     from alight.models.store import Store
 
     store = Store()
     planned = plan(request, store)
-    flags = {"from": "origin"} | {
-        name: name for name in ("algorithm", "level", "seed", "target", "seconds", "decisions", "reward")
-    }
-    arguments = [f"--{flag}={value}" for flag, name in flags.items() if (value := getattr(options, name)) is not None]
-    arguments += [f"--set={each}" for each in options.set] + [f"--imitate={path}" for path in options.imitate]
     with store.lock(planned.name):
         for warning in planned.warnings():
-            print(f"alight: {warning}", file=sys.stderr)
-    pid = background_trainer.start_and_wait(store, [f"--pilot={options.pilot or planned.name}", *arguments])
+            warn(warning)
+    pid = background_trainer.start_and_wait(store, replace(request, pilot=request.pilot or planned.name))
     record = planned.record
     data = {"pid": pid, "pilot": record.name, "algorithm": record.algorithm, "generation": record.best}
     data |= {"decisions": record.decisions, "train_seconds": 0.0, "landing_rate": None}

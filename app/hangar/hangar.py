@@ -2,7 +2,8 @@
 
 from typing import ClassVar
 
-from alight.app.jobs.trainer import Trainer
+from alight.app.hangar.measuring import MEASURE, Measuring
+from alight.app.jobs.job import Job
 from alight.models.names import ACE
 from alight.models.record import Generation, Record, Result
 from alight.models.store import Store
@@ -27,7 +28,7 @@ class Hangar:
         )
         self._read: dict[str, tuple[int, Record]] = {}  # by folder, with the time at which its record was written
         self.problems: dict[str, str] = {}
-        self.measuring: tuple[str, Trainer] | None = None
+        self.measuring: tuple[str, Job] | None = None
         self._picked = ""
         self.generation = 0
         self.level = next(at for at, level in enumerate(self.levels) if level.name == "classic")
@@ -65,8 +66,8 @@ class Hangar:
     def measure(self) -> None:
         """Have a worker fly the picked pilot's best generation on every level, in place of any other's."""
         self.close()
-        self.measuring = self.record.name, Trainer()
-        self.measuring[1].run(["evaluate", self.record.name, "--level=all", f"--flights={FLIGHTS_PER_LEVEL}"])
+        request = Measuring(self.record.name, self.levels, FLIGHTS_PER_LEVEL)
+        self.measuring = request.pilot, Job().start(MEASURE, request, self.store)
 
     def collect(self) -> None:
         """Keep what has been measured, once it is there."""
@@ -75,10 +76,7 @@ class Hangar:
         (name, worker), self.measuring = self.measuring, None
         if worker.error:
             raise AlightError(worker.error)
-        results = {
-            level: Result(worker.result["generation"], flown["flights"], flown["landing_rate"], flown["mean_score"])
-            for level, flown in worker.result["levels"].items()
-        }
+        results = worker.result or {}
         if name == ACE:
             self._results_of_ace.update(results)
         else:

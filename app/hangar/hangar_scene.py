@@ -8,6 +8,7 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import RIGHT
 from alight.app.drawing.rect import Rect
 from alight.app.hangar.hangar import Hangar
+from alight.app.jobs.following import FollowedRun
 from alight.app.play.watch_scene import WatchScene
 from alight.app.shell.clock import Chore
 from alight.app.shell.file_chooser import ask_what_to_open, ask_where_to_save
@@ -16,7 +17,6 @@ from alight.app.shell.window import Window
 from alight.app.train.run_scene import RunScene, duration
 from alight.app.train.swarm_scenes import TimeLapseScene
 from alight.app.train.train_scene import TrainScene
-from alight.app.train.training import FollowedRun
 from alight.models import runs
 from alight.models.record import Generation, Record
 from alight.models.store import Store
@@ -157,7 +157,7 @@ class HangarScene(Scene):
         logs = [log for log in map(runs.RunLog, runs.run_files(self.store.folder(name))[::-1]) if log.start]
 
         def show(at: int) -> None:
-            self.window.push(RunScene(self.window, FollowedRun(self.store, name, logs[at])))
+            self.window.push(RunScene(self.window, FollowedRun(self.store, name, log=logs[at])))
 
         if logs:
             self.window.push(w.Picker(self.window, f"The runs of {name}", list(map(_describe, logs)), 0, show))

@@ -1,33 +1,41 @@
 """Starting the background trainer, and finding out how it is doing."""
 
-import subprocess
 import time
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from alight.app.jobs import system
+from alight.app.jobs.job import Job
 from alight.models import background, runs
 from alight.models.store import Store
 from alight.sim.errors import AlightError
+from alight.sim.files import write_bytes
 
+if TYPE_CHECKING:
+    from alight.agents.plan import Request
+
+TASK = "alight.app.jobs.resting:train_when_plugged_in"
 LOG = "background.log"
+# The log starts as blanks that the trainer writes over, so that it can still name the cause when the disk is full.
+ROOM_FOR_LAST_WORDS = 4096
 
 
-def start(store: Store, arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
-    """Start it with these options of `alight train`, and do not wait."""
+def start(store: Store, request: "Request") -> Job:
     if background.status(store)["running"]:
         raise AlightError(background.BUSY)
-    return system.start_detached(["train", "--detached", *arguments], store.root / LOG)
+    write_bytes(store.root / LOG, b" " * ROOM_FOR_LAST_WORDS)
+    with (store.root / LOG).open("r+b") as log:
+        return Job("background", log).start(TASK, replace(request, background=True), store)
 
 
-def start_and_wait(store: Store, arguments: Sequence[str]) -> int:
+def start_and_wait(store: Store, request: "Request") -> int:
     """Return its process id once it holds its pilot and the background slot."""
-    process = start(store, arguments)
-    while not (pid := background.status(store)["pid"]) or not system.descends_from(pid, process.pid):
-        if process.poll() == 0:
-            return process.pid
-        if process.returncode:
-            raise AlightError(_last_words(store) or "the background trainer ended as soon as it started.")
+    job = start(store, request)
+    while not (pid := background.status(store)["pid"]) or not system.descends_from(pid, job.pid):
+        if job.done:
+            if job.error:
+                raise AlightError(job.error)
+            return job.pid
         time.sleep(0.02)
     return int(pid)
 
@@ -36,8 +44,7 @@ def status(store: Store) -> dict[str, Any]:
     """`running`, `pid` and `pilot`, with the `state`, `seconds`, `landing_rate` and `error` of its latest run."""
     now = background.status(store)
     now |= {"state": "starting", "seconds": 0.0, "landing_rate": None, "error": None}
-    files = runs.run_files(store.folder(now["pilot"])) if now["pilot"] else []
-    log = next((log for log in map(runs.RunLog, reversed(files)) if log.start.get("background")), None)
+    log = latest_log(store, now["pilot"]) if now["pilot"] else None
     if log and now["pid"] in (None, log.start["pid"]):
         now |= {"state": log.state, "seconds": log.latest["seconds"]}
         now["landing_rate"] = log.checks[-1]["landing_rate"] if log.checks else None
@@ -45,6 +52,12 @@ def status(store: Store) -> dict[str, Any]:
         cut_off = runs.CUT_OFF if log and not log.end and has_run(store) else None
         now |= {"state": "stopped", "error": _last_words(store) or cut_off}
     return now
+
+
+def latest_log(store: Store, pilot: str) -> runs.RunLog | None:
+    """Of this pilot's runs in the background."""
+    logs = map(runs.RunLog, reversed(runs.run_files(store.folder(pilot))))
+    return next((log for log in logs if log.start and log.start["background"]), None)
 
 
 def has_run(store: Store) -> bool:

@@ -1,12 +1,8 @@
 """All that differs between operating systems: detached processes, priority and the battery."""
 
-import _thread
 import os
-import signal
 import subprocess
 import sys
-import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,29 +10,14 @@ from typing import Any
 import psutil
 
 
-def start_module(module: str, arguments: Sequence[str] = (), **streams: Any) -> "subprocess.Popen[bytes]":
+def start_module(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
     """Run a module in a process that outlives this one and its terminal."""
     detach: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
-        detach = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP}
+        # With no console at all, a virtual environment's launcher would open a visible one for the real Python.
+        detach = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     # -P keeps files in the current folder from being imported.
     return subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], **streams, **detach)
-
-
-def start_detached(arguments: Sequence[str], log: Path) -> "subprocess.Popen[bytes]":
-    """Run `alight ARGUMENTS` on its own. What it prints goes to `log`."""
-    log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("wb") as output:
-        return start_module("alight.app", arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-
-
-def interrupt_main_thread() -> None:
-    """Do what Ctrl-C does, from another thread."""
-    if sys.platform == "win32":
-        _thread.interrupt_main()
-    else:
-        # A real signal also ends a wait.
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
 
 def lower_priority() -> None:

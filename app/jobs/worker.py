@@ -1,59 +1,86 @@
-"""A warm process: it loads the learning code, then waits to be sent one `alight` command line.
+"""A job's process. It reads one order, carries it out and answers.
 
-The order is a line of JSON on standard input. Anything after it, or the end of that input, acts as Ctrl-C does, so a
-run saves and exits when the window that started it goes away.
+The end of its input sets the task's `stop` flag, so a run saves and exits when the window that started it goes away.
 """
 
 import gc
-import json
 import os
+import pickle
 import signal
 import sys
+import traceback
+from contextlib import suppress
 from importlib import import_module
+from pkgutil import resolve_name
+from threading import Event as Flag
 from threading import Thread
 
-from alight.app.commands import cli
 from alight.app.jobs import system
-from alight.app.jobs.trainer import READY
+from alight.app.jobs.messages import Failed, Finished, Order, Ready
+from alight.sim.errors import AlightError, explain
 
-WARMED = (
-    "alight.agents.training",
-    "alight.agents.runs.run",
-    "alight.agents.algorithms.ppo",
-    "charset_normalizer",
-    "filelock",
-    "tqdm",
-)
+WARMED = ("alight.agents.training", "alight.agents.runs.run", "alight.agents.algorithms.ppo", "filelock")
 
 
-def main() -> int:
-    # The window needs a core for itself, and has no use for progress bars.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", TQDM_DISABLE="1")
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    for module in WARMED:
+def main(mode: str) -> int:
+    # The window needs a core for itself.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    orders, answers = _take_the_pipes()
+    if mode == "background":
+        system.lower_priority()
+        system.keep_to_one_core()
+    for module in WARMED if mode == "warm" else ():
         import_module(module)
     gc.freeze()
-    os.write(sys.stderr.fileno(), f"{READY}\n".encode())
-
-    # Unbuffered, since a thread that waits on a buffered stream holds its lock through a fork and at exit.
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as orders:
-        line = orders.readline()
-    if not line.strip():
+    _tell(answers, Ready())
+    try:
+        with open(orders, "rb", closefd=False) as pipe:
+            order: Order = pickle.load(pipe)
+    except (EOFError, pickle.UnpicklingError):  # The starter has gone.
         return 0
-    order = json.loads(line)
-    if order["home"]:
-        os.environ["ALIGHT_HOME"] = order["home"]
-    Thread(target=_await_the_end, daemon=True).start()
-    return cli.main(order["arguments"])
+    stop = Flag()
+    for interruption in signal.SIGINT, signal.SIGTERM:
+        signal.signal(interruption, lambda *_: stop.set())
+    if mode != "background":
+        Thread(target=_await_the_end, args=(orders, stop), daemon=True).start()
+    answer = _carry_out(order, stop)
+    _tell(answers, answer)
+    return 1 if isinstance(answer, Failed) else 0
 
 
-def _await_the_end() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    system.interrupt_main_thread()
+def _carry_out(order: Order, stop: Flag) -> Finished | Failed:
+    try:
+        task = resolve_name(order.task)
+        return Finished(None if stop.is_set() else task(*order.arguments, stop=stop))
+    except (AlightError, OSError) as error:
+        cause, details = explain(error), ""
+    except Exception as error:
+        cause, details = f"The trainer failed: {error!r}", traceback.format_exc()
+    with suppress(OSError):  # for the background trainer's log, since nobody may be listening
+        print(f"{details}alight: {' '.join(cause.splitlines())}", file=sys.stderr, flush=True)
+    return Failed(cause)
+
+
+def _take_the_pipes() -> tuple[int, int]:
+    """Move them off the standard streams, where a stray print would break a message.
+
+    On Windows, too, loading a library hangs while another thread waits on standard input.
+    """
+    pipes = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
+def _tell(answers: int, message: Ready | Finished | Failed) -> None:
+    with suppress(OSError), open(answers, "wb", closefd=False) as pipe:
+        pickle.dump(message, pipe)
+
+
+def _await_the_end(orders: int, stop: Flag) -> None:
+    os.read(orders, 1)
+    stop.set()
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (KeyboardInterrupt, BrokenPipeError):
-        sys.exit(130)
+    sys.exit(main(sys.argv[1]))

@@ -34,6 +34,7 @@ def on_quit(window: Window) -> None:
 def _leave(window: Window) -> None:
     store = Store()
     if window.settings.train_while_closed == "yes" and not background.status(store)["running"]:
+        from alight.agents.plan import Request
         from alight.app.train.run_scene import training_of
 
         training = training_of(window)
@@ -42,7 +43,7 @@ def _leave(window: Window) -> None:
         ours = training.run and training.busy and store.folder(training.run.pilot) == store.folder(pilot)
         if ours or not store.in_training(pilot):
             seconds = 60 * window.settings.background_minutes
-            background_trainer.start(store, [f"--pilot={pilot}", "--level=all", f"--seconds={seconds}"])
+            background_trainer.start(store, Request(pilot, level="all", seconds=seconds))
     window.close()
 
 

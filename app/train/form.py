@@ -1,9 +1,9 @@
 """The choices on the Train screen, and the order for a run that they add up to."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from alight.agents import catalogue
+from alight.agents.plan import Request
 from alight.models.names import ACE, check_name
 from alight.models.record import Record
 from alight.models.store import Store
@@ -12,20 +12,14 @@ from alight.sim.level import campaign, own_levels
 from alight.sim.level_format import Level
 
 NEW, FROM_ACE = "(new pilot)", "(new, a copy of ace)"
-LIMITS = {
-    "It stops improving": [],
-    "It lands 95%": ["--target=0.95"],
-    "It lands 99%": ["--target=0.99"],
-    "10 seconds are up": ["--seconds=10"],
-    "1 minute is up": ["--seconds=60"],
-    "10 minutes are up": ["--seconds=600"],
+LIMITS: dict[str, dict[str, Any]] = {
+    "It stops improving": {},
+    "It lands 95%": {"target": 0.95},
+    "It lands 99%": {"target": 0.99},
+    "10 seconds are up": {"seconds": 10},
+    "1 minute is up": {"seconds": 60},
+    "10 minutes are up": {"seconds": 600},
 }
-
-
-class Order(NamedTuple):
-    pilot: str
-    level: str
-    options: Sequence[str] = ()  # of `alight train`
 
 
 class Ground(NamedTuple):
@@ -94,7 +88,7 @@ class Course:
         # A pilot remembers its settings, so it has to be told each default that it has left.
         self.changed = {each["name"]: each["default"] for each in self.settings() if each["name"] in self._kept}
 
-    def order(self) -> Order:
+    def request(self) -> Request:
         """Raises an AlightError that names whatever is wrong with the choices."""
         name = self.record.name if self.record else check_name(self.name)
         if (name in self.store) != bool(self.record):
@@ -102,5 +96,5 @@ class Course:
             raise AlightError(f"{name} has been renamed or deleted. Choose another pilot." if self.record else taken)
         changed = {key: value for key, value in self.changed.items() if str(value).strip()}
         self.entry.configure(changed)
-        options = [f"--algorithm={self.entry.name}", *LIMITS[self.limit], *[f"--from={ACE}"] * (self.pilot == FROM_ACE)]
-        return Order(name, self.ground.name, options + [f"--set={key}={value}" for key, value in changed.items()])
+        origin = ACE if self.pilot == FROM_ACE else None
+        return Request(name, self.entry.name, self.ground.name, settings=changed, origin=origin, **LIMITS[self.limit])

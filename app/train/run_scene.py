@@ -6,12 +6,13 @@ from contextlib import suppress
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
+from alight.app.jobs.following import FollowedRun
 from alight.app.play.watch_scene import WatchScene
 from alight.app.shell.file_chooser import ask_where_to_save
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.run_view import RunView
-from alight.app.train.training import FollowedRun, Training
+from alight.app.train.training import Training, outcome_of
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.level import levels_named, load_level
@@ -43,8 +44,9 @@ class RunScene(Scene):
     def __init__(self, window: Window, run: FollowedRun) -> None:
         super().__init__(window)
         self.run, self.training = run, training_of(window)
-        self.levels = _levels_of(run)
-        self.view = RunView(run.store, run.log, self.levels, run.pilot)
+        self._asked = self.training.request.level if run.job and self.training.request else None
+        self.levels = _levels_of(run, self._asked)
+        self.view = RunView(run, self.levels)
         self._notices, self._was_over = 0, run.over
 
     def update(self, seconds: float) -> None:
@@ -53,13 +55,12 @@ class RunScene(Scene):
             self.training.watched, self.training.unseen = True, False
         else:
             run.update(seconds)
-        if run.over and run.order:
+        if run.over and run.job:
             self.training.keep_warm()
         if run.over and not self._was_over:
             self._was_over, self.view.waiting = True, ""
             if self.window.ui.focus in ("Pause", "Stop"):
                 self.window.ui.focus = "Watch it fly"
-        self.view.log = run.log
         self.view.update(seconds)
         for text in run.log.notices[self._notices :] if run.log else ():
             self.window.toast(text, problem=True)
@@ -90,12 +91,12 @@ class RunScene(Scene):
             "Best generation": str(log.checks[-1]["best"]) if log and log.checks else "-",
         }
         if run.error:  # It needs the room.
-            w.paragraph(ui, rect, run.outcome, colour=theme.BAD)
+            w.paragraph(ui, rect, outcome_of(run), colour=theme.BAD)
             return
         top, words = rect.cut_top(48, 8)
         for cell, (caption, value) in zip(top.columns(len(figures), 4), figures.items(), strict=True):
             w.figure(ui, cell, caption, value)
-        text, colour = (run.outcome, theme.GOOD) if run.over else (STATES[run.state], theme.MUTED)
+        text, colour = (outcome_of(run), theme.GOOD) if run.over else (STATES[run.state], theme.MUTED)
         w.paragraph(ui, words, text, colour=colour)
 
     def _buttons(self, ui: w.Ui, rect: Rect) -> None:
@@ -109,7 +110,7 @@ class RunScene(Scene):
         else:
             steered = run.state in ("training", "paused", "resting")
             buttons["Pause"] = "Resume" if resume else "Pause", steered, lambda: run.tell("run" if resume else "pause")
-            buttons["Stop"] = "Stop", run.state != "saving" and bool(run.trainer or run.log), lambda: run.tell("stop")
+            buttons["Stop"] = "Stop", run.state != "saving" and bool(run.job or run.log), lambda: run.tell("stop")
         buttons["Replay time-lapse"] = "Replay time-lapse", flies, lapse.replay
         buttons["Skip ahead"] = "Skip ahead", flies and not lapse.caught_up, lapse.skip
         buttons["Save CSV"] = "Save CSV", flies, self._save_csv
@@ -128,9 +129,7 @@ class RunScene(Scene):
         from alight.app.train.train_scene import TrainScene
 
         several = "campaign" if len(self.levels) > 1 else self.levels[0].name
-        self.window.replace(
-            TrainScene(self.window, self.run.pilot, self.run.order.level if self.run.order else several)
-        )
+        self.window.replace(TrainScene(self.window, self.run.pilot, self._asked or several))
 
     def _save_csv(self) -> None:
         if log := self.run.log:
@@ -138,11 +137,11 @@ class RunScene(Scene):
             ask_where_to_save(self.window, "Save the curves as", name, log.save_csv)
 
 
-def _levels_of(run: FollowedRun) -> list[Level]:
+def _levels_of(run: FollowedRun, asked: str | None) -> list[Level]:
     """Those of the run's levels that are still there to be shown."""
     levels = []
     with suppress(AlightError):
-        levels = levels_named(run.order.level) if run.order else []
+        levels = levels_named(asked) if asked else []
     for name in run.log.start.get("levels", []) if run.log and not levels else []:
         with suppress(AlightError):
             levels.append(load_level(name))

@@ -9,11 +9,10 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE, RIGHT
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.world import WorldView
-from alight.app.shell.clock import Chore, Clock, blend
+from alight.app.jobs.following import FollowedRun
+from alight.app.shell.clock import Clock, blend
 from alight.app.train.swarm import STORY_SEED, TimeLapse, story_of
-from alight.app.train.training import POLL_EVERY_S, curve_of
 from alight.models.runs import RunLog
-from alight.models.store import Store
 from alight.sim.level_format import Level
 from alight.sim.starts import Starts
 
@@ -67,16 +66,17 @@ class SwarmView:
 class RunView:
     """Follows a run's log. Until there is one, leave `log` as None: the view shows the empty level and `waiting`."""
 
-    def __init__(self, store: Store, log: RunLog | None, levels: Sequence[Level], pilot: str) -> None:
-        self.log, self.waiting = log, "Warming up…"
-        self.lapse = TimeLapse(lambda number: store.load(f"{pilot}@{number}"), levels)
+    def __init__(self, run: FollowedRun, levels: Sequence[Level]) -> None:
+        self.run, self.waiting = run, "Warming up…"
+        self.lapse = TimeLapse(lambda number: run.store.load(f"{run.pilot}@{number}"), levels)
         self._swarm = SwarmView(self.lapse)
-        self._curves: dict[str, w.Curve] = {}
-        self._events, self._poll = 0, Chore(POLL_EVERY_S)
+
+    @property
+    def log(self) -> RunLog | None:
+        return self.run.log
 
     def update(self, seconds: float) -> None:
-        if self.log and self._poll.due(seconds):
-            self.log.poll()
+        if self.log:
             self._follow(self.log)
         self._swarm.update(seconds)
 
@@ -97,13 +97,9 @@ class RunView:
 
     def curve(self, name: str) -> w.Curve:
         """One figure of the log against seconds."""
-        if name not in self._curves:
-            self._curves[name] = w.Curve(*curve_of(self.log, name, "seconds"))
-        return self._curves[name]
+        return w.Curve(*self.run.curve(name))
 
     def _follow(self, log: RunLog) -> None:
-        if len(log.checks) + len(log.progress) != self._events:
-            self._events, self._curves = len(log.checks) + len(log.progress), {}
         if log.checks:
             self.lapse.story = story_of((check["generation"], check["landing_rate"]) for check in log.checks)
             self.lapse.final = log.checks[-1]["best" if log.end else "generation"]

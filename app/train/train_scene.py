@@ -2,17 +2,18 @@
 
 from typing import Any
 
+from alight.agents.plan import Request
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect, Stack
+from alight.app.jobs.following import FollowedRun
 from alight.app.shell.clock import Chore
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
-from alight.app.train.form import LIMITS, Course, Order
+from alight.app.train.form import LIMITS, Course
 from alight.app.train.run_scene import RunScene, duration, training_of
 from alight.app.train.run_view import SwarmView
 from alight.app.train.swarm import TimeLapse
-from alight.app.train.training import FollowedRun
 
 FORM_WIDTH = 440
 LOOK_EVERY_S = 0.5
@@ -26,7 +27,7 @@ class TrainScene(Scene):
     """With `start`, that run begins at once. While the window has a run, this leads straight to it."""
 
     def __init__(
-        self, window: Window, pilot: str | None = None, level: str = "classic", start: Order | None = None
+        self, window: Window, pilot: str | None = None, level: str = "classic", start: Request | None = None
     ) -> None:
         super().__init__(window)
         self.training, self._asked_for, self._order = training_of(window), pilot, start
@@ -64,7 +65,7 @@ class TrainScene(Scene):
                 run = FollowedRun.in_progress(self.training.store, self.course.pilot)
                 self.window.replace(RunScene(self.window, run))
         elif w.button(ui, start, "Start", primary=True) or ui.pressed("ENTER"):
-            self.window.replace(RunScene(self.window, self.training.start(self.course.order())))
+            self.window.replace(RunScene(self.window, self.training.start(self.course.request())))
         self._refresh()
         self._preview.draw(ui, self._about(ui, right), "As it flies now" if self.course.starts_from else "")
 

@@ -5,83 +5,27 @@ from contextlib import suppress
 
 import numpy as np
 
-from alight.app.jobs.trainer import Trainer
-from alight.app.shell.clock import Chore
-from alight.app.train.form import Order
+from alight.agents.plan import Request
+from alight.app.jobs.following import FollowedRun
+from alight.app.jobs.job import TRAIN, Spare
 from alight.models import runs
 from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.state import Array
 
-POLL_EVERY_S = 0.1
 KEEP_WARM_S = 30
 
 
-def curve_of(log: RunLog | None, figure: str, against: str) -> tuple[Array, Array]:
-    events = log.checks + log.progress if log else []
-    x, y = np.reshape([(event[against], event[figure]) for event in events if figure in event], (-1, 2)).T
-    return x, y
-
-
-class FollowedRun:
-    """A run of this window's `trainer`, or without one, a run of another process, which may be long over."""
-
-    def __init__(self, store: Store, pilot: str, log: RunLog | None, trainer: Trainer | None = None) -> None:
-        self.store, self.pilot, self.log, self.trainer = store, pilot, log, trainer
-        self.order: Order | None = None
-        self.over, self.error = False, ""
-        self.command: runs.Command = "run"  # the last that was given here
-        self._earlier = set(runs.run_files(store.folder(pilot)))
-        self._poll = Chore(POLL_EVERY_S)
-
-    @classmethod
-    def in_progress(cls, store: Store, pilot: str) -> "FollowedRun":
-        """The run that holds this pilot now. It may not have begun its log."""
-        logs = [RunLog(path) for path in runs.run_files(store.folder(pilot))[-1:]]
-        return cls(store, pilot, logs[0] if logs and not logs[0].end else None)
-
-    @property
-    def state(self) -> str:
-        """Starting, training, paused, resting, saving, finished or failed."""
-        if self.over:
-            return "failed" if self.error else "finished"
-        return "saving" if self.command == "stop" else self.log.state if self.log else "starting"
-
-    @property
-    def outcome(self) -> str:
-        """A sentence on how it ended."""
-        end = self.log.end if self.log else None
-        if self.error or not end:
-            return self.error[:1].upper() + self.error[1:] or "Stopped before it began."
-        return (
-            f"{runs.REASONS[end['reason']]}. {self.pilot}, generation {end['generation']}, "
-            f"lands {end['landing_rate']:.1%} with a mean score of {end['mean_score']:.0f}."
-        )
-
-    def tell(self, command: runs.Command) -> None:
-        if command == "stop" and self.trainer:
-            self.trainer.stop()
-        else:
-            runs.command(self.store.folder(self.pilot), command)
-        self.command = command
-
-    def update(self, seconds: float) -> None:
-        if self.over or (self.log and not self._poll.due(seconds)):
-            return
-        # Asked first, so that the log is then read to its very end.
-        gone = self.trainer.done if self.trainer else not self.store.in_training(self.pilot)
-        files = runs.run_files(self.store.folder(self.pilot))
-        if self.log and not self.trainer:
-            gone |= files[-1:] != [self.log.path]
-        if not self.log and (new := set(files) - self._earlier):
-            self.log = RunLog(min(new))
-        if self.log:
-            self.log.poll()
-        end = self.log.end if self.log else None
-        if gone or (end and not self.trainer):
-            unexplained = self.trainer.error if self.trainer else runs.CUT_OFF
-            self.over, self.error = True, (end["error"] if end else unexplained) or ""
+def outcome_of(run: FollowedRun) -> str:
+    """A sentence on how it ended."""
+    end = run.log.end if run.log else None
+    if run.error or not end:
+        return run.error[:1].upper() + run.error[1:] or "Stopped before it began."
+    return (
+        f"{runs.REASONS[end['reason']]}. {run.pilot}, generation {end['generation']}, "
+        f"lands {end['landing_rate']:.1%} with a mean score of {end['mean_score']:.0f}."
+    )
 
 
 class Training:
@@ -91,7 +35,8 @@ class Training:
         """`announce` is told how a run ended, and whether that is a problem, unless the run is `watched`."""
         self.store, self._announce = store, announce
         self.run: FollowedRun | None = None
-        self.spare: Trainer | None = None
+        self.request: Request | None = None
+        self.spare = Spare()
         self.watched = False
         self.unseen = False  # whether the run ended while the player was elsewhere
         self._unwanted_s = 0.0
@@ -103,22 +48,22 @@ class Training:
     def keep_warm(self) -> None:
         """Call it in every frame in which the player might start a run."""
         self._unwanted_s = 0.0
-        if not self.spare and not self.busy:
-            self.spare = Trainer()
+        if not self.busy:
+            self.spare.warm()
 
-    def start(self, order: Order) -> FollowedRun:
+    def start(self, request: Request) -> FollowedRun:
         if self.run and self.busy:
             raise AlightError(f"{self.run.pilot} is still in training. Stop that run first.")
-        trainer, self.spare = self.spare if self.spare and not self.spare.done else Trainer(), None
-        self.run = FollowedRun(self.store, order.pilot, None, trainer)
-        self.run.order = order
-        trainer.run(["train", f"--pilot={order.pilot}", f"--level={order.level}", "--threads=1", *order.options])
+        assert request.pilot
+        job = self.spare.take()
+        self.request, self.run = request, FollowedRun(self.store, request.pilot, job)
+        job.start(TRAIN, request, self.store)
         return self.run
 
     def update(self, seconds: float) -> None:
         self._unwanted_s += seconds
         if self._unwanted_s > KEEP_WARM_S:
-            self._cool()
+            self.spare.close()
         if (run := self.run) and not run.over:
             had_begun = run.log is not None
             run.update(seconds)
@@ -127,14 +72,15 @@ class Training:
                     self.store.select(run.pilot)
             if run.over and not self.watched:
                 self.unseen = True
-                self._announce(f"Training {run.pilot} failed. " * bool(run.error) + run.outcome, bool(run.error))
+                self._announce(f"Training {run.pilot} failed. " * bool(run.error) + outcome_of(run), bool(run.error))
 
     def close(self) -> None:
-        self._cool()
+        self.spare.close()
         if self.run:
             self.run.tell("stop")
 
-    def _cool(self) -> None:
-        if self.spare:
-            self.spare.stop()
-        self.spare = None
+
+def curve_of(log: RunLog | None, figure: str, against: str) -> tuple[Array, Array]:
+    events = log.checks + log.progress if log else []
+    x, y = np.reshape([(event[against], event[figure]) for event in events if figure in event], (-1, 2)).T
+    return x, y

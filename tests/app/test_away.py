@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from alight.agents.plan import Request
 from alight.app.jobs import background as background_trainer
-from alight.app.train.form import Order
 from alight.models import background
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store
@@ -45,7 +45,7 @@ def until(condition):
 
 def hurry():
     """On a busy machine the lowest priority hardly gets a turn. Only root may raise it again."""
-    (trainer,) = [child for child in psutil.Process().children() if "--detached" in child.cmdline()]
+    (trainer,) = [child for child in psutil.Process().children() if "background" in child.cmdline()]
     until(lambda: len(trainer.cpu_affinity()) == 1)
     with suppress(OSError, psutil.Error):
         trainer.nice(0)
@@ -59,8 +59,7 @@ def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, s
     game = visit()
     # The pilot takes these settings into the background, where the defaults are made for minutes and not seconds.
     quick = {"hidden": 32, "drones": 704, "steps": 8, "minibatch": 1024, "learning_rate": 0.01, "check_every": 20_000}
-    options = ["--seed=1", "--seconds=600", *(f"--set={key}={value}" for key, value in quick.items())]
-    game.window.push(TrainScene(game.window, start=Order("wren", "classic", options)))
+    game.window.push(TrainScene(game.window, start=Request("wren", seed=1, seconds=600, settings=quick)))
     game.tick()
     run = game.scene.run
     game.until(lambda: run.log and run.log.progress, seconds=0.004)
@@ -140,7 +139,8 @@ def test_the_news_is_told_once(visit, store):
 
 
 def test_a_trainer_that_failed_says_why_at_the_next_launch(visit, store):
-    assert background_trainer.start(store, ["--pilot=wren", "--level=nowhere"]).wait() == 1
+    job = background_trainer.start(store, Request("wren", level="nowhere"))
+    until(lambda: job.done)
     game = visit()
     assert "Background training ended early: unknown level 'nowhere'" in game.text
     game.click("Close")

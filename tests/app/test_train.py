@@ -3,19 +3,16 @@
 import csv
 import os
 import signal
-import subprocess
-import sys
 
 import pytest
 
-from alight.app.jobs.trainer import Trainer, cause_of_death
-from alight.app.train.form import FROM_ACE, NEW, Course, Order
+from alight.agents.plan import Request
+from alight.app.train.form import FROM_ACE, NEW, Course
 from alight.app.train.training import Training
-from alight.models import runs
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 
-ENDLESS = Order("wren", "classic", ["--seconds=600"])
+ENDLESS = Request("wren", seconds=600)
 
 
 def train_scene(**options):
@@ -83,7 +80,7 @@ def test_a_second_window_follows_the_run_and_both_say_when_the_trainer_dies(laun
     second.sees("Pause")
     second.click("Pause")
     wait(first, lambda: run.state == "paused")
-    os.kill(run.trainer.pid, signal.SIGKILL)
+    os.kill(run.job.pid, signal.SIGKILL)
     wait(first, lambda: "ended by signal 9" in first.text)
     second.sees("cut off")
     assert Store().record("wren").decisions == run.log.latest["decisions"]
@@ -104,71 +101,15 @@ def test_a_bad_setting_is_named_and_starts_nothing(launch, monkeypatch):
     assert game.scene.training.run is None
 
 
-def test_a_trainer_saves_and_exits_when_its_window_is_killed(tmp_path):
-    script = f"""
-import sys, time
-from pathlib import Path
-from alight.app.train import away
-from alight.app.hangar import hangar_scene as hangar
-from alight.app.train import train_scene as train
-from alight.app.jobs.trainer import Trainer
-trainer = Trainer()
-trainer.run(["train", "--pilot=wren", "--seconds=600"], Path({str(tmp_path / "scratch")!r}))
-while not any("progress" in log.read_text() for log in Path({str(tmp_path)!r}).rglob("*.jsonl")):
-    assert not trainer.done, trainer.error
-    time.sleep(0.02)
-print("torch" in sys.modules, flush=True)
-time.sleep(600)"""
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as window:
-        loaded_torch = window.stdout.readline().strip()
-        window.kill()
-    assert loaded_torch == "False"
-    scratch = Store(tmp_path / "scratch")
-    with scratch.lock("wren", patience_s=60):
-        end = runs.RunLog(runs.run_files(scratch.folder("wren"))[0]).end
-    assert end["reason"] == "stopped"
-    assert scratch.record("wren").decisions == end["decisions"] > 0
-    assert not Store().names()
-
-
-def test_a_trainer_that_was_never_used_ends_without_complaint(launch):
-    trainer = Trainer()
-    trainer.stop()
-    launch().until(lambda: trainer.done)
-    assert trainer.error is trainer.result is None
-
-
-@pytest.mark.parametrize(
-    ("code", "said", "cause"),
-    [
-        (
-            1,
-            ["alight: The checkpoint is damaged.", "alight: x: No space left on device."],
-            "x: No space left on device.",
-        ),
-        (2, ["alight train: argument --seed: it must be a number", "See --help."], "argument --seed: it must be a"),
-        (
-            1,
-            ["alight: A notice.", "Traceback (most recent call last):", "MemoryError"],
-            "The trainer failed: MemoryError",
-        ),
-        (-11, [], "The trainer was ended by signal 11. Segmentation fault"),
-    ],
-)
-def test_the_cause_of_a_death_is_told(code, said, cause):
-    assert cause_of_death(code, said).startswith(cause)
-
-
 def test_the_choices_add_up_to_an_order():
     store = Store()
     store.copy("ace", "wren")
     course = Course(store)
-    assert course.order() == Order("wren", "classic", ["--algorithm=ppo"])
+    assert course.request() == Request("wren", "ppo")
     course.choose_pilot(NEW)
     course.name = "WREN"
     with pytest.raises(AlightError, match="already a pilot"):
-        course.order()
+        course.request()
     course.choose_pilot(FROM_ACE)
     course.name, course.limit, course.changed = " lark", "It lands 99%", {"gamma": "0.9", "clip": ""}
-    options = ["--algorithm=ppo", "--target=0.99", "--from=ace", "--set=gamma=0.9"]
-    assert course.order() == Order("lark", "classic", options)
+    assert course.request() == Request("lark", "ppo", target=0.99, origin="ace", settings={"gamma": "0.9"})
