@@ -28,7 +28,7 @@ AIMS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def earnings(reward: Reward, gamma: float, frames_per_decision: int) -> dict[str, dict[str, float]]:
+def returns_by_term(reward: Reward, gamma: float, frames_per_decision: int) -> dict[str, dict[str, float]]:
     """For each behaviour, what each term adds to the discounted return of a mean flight."""
     measured, _ = flown()
     discounts = gamma ** (np.arange(len(measured)) * FRAMES / frames_per_decision)
@@ -40,7 +40,7 @@ def earnings(reward: Reward, gamma: float, frames_per_decision: int) -> dict[str
 
 def warning(reward: Reward, gamma: float, frames_per_decision: int) -> str | None:
     """What to tell someone whose reward pays no more for landing than for another behaviour."""
-    earned = earnings(reward, gamma, frames_per_decision)
+    earned = returns_by_term(reward, gamma, frames_per_decision)
     landing = earned.pop(LANDING)
     name, rival = max(earned.items(), key=lambda item: sum(item[1].values()))
     theirs, ours = sum(rival.values()), sum(landing.values())

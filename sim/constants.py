@@ -18,6 +18,8 @@ DRONE_WIDTH_M = 0.4
 DRONE_HEIGHT_M = 0.2
 PAD_HEIGHT_M = 0.2
 PARCEL_SIZE_M = 0.2
+# From the centre of a pad to that of what rests on it.
+RESTING_HEIGHT_M = (PAD_HEIGHT_M + DRONE_HEIGHT_M) / 2
 
 THRUSTERS = ("main", "left", "right")
 FULL_TANK = 1000
@@ -28,3 +30,4 @@ SAFE_TILT = math.radians(20)
 REST_SPEED = 0.2
 REST_FRAMES = 15
 TIME_LIMIT_FRAMES = 15 * FRAMES_PER_SECOND
+LONGEST_FLIGHT_FRAMES = 10 * 60 * FRAMES_PER_SECOND

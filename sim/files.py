@@ -1,17 +1,24 @@
 """The data folder, and reading and writing that lose nothing."""
 
+import csv
+import io
 import json
-import math
 import os
+import time
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import platformdirs
 
 from alight.sim.errors import AlightError
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251")
+# Windows refuses to replace a file that is being read, and to read one that is being replaced.
+SHARING_PATIENCE_S = 3.0
+T = TypeVar("T")
 
 
 def typed_path(text: str | Path) -> Path:
@@ -38,28 +45,42 @@ def naming(source: object) -> Iterator[None]:
         raise AlightError(f"{source}: {error}") from None
 
 
+def patiently(act: Callable[[], T]) -> T:
+    """Read, replace or move a file, waiting out another process that has it open."""
+    deadline = time.monotonic() + (SHARING_PATIENCE_S if os.name == "nt" else 0)
+    while True:
+        try:
+            return act()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.003)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content of a regular file of at most `limit` bytes."""
     if not path.is_file():
         raise AlightError("not a file." if path.exists() else "no such file.")
     if path.stat().st_size > limit:
         raise AlightError(f"the file is larger than the limit of {limit // 1024:,} KiB.")
-    return path.read_bytes()
+    return patiently(path.read_bytes)
 
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file as an editor may have saved it."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    matches = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    # By its own ranking, the library takes some short, valid UTF-8 for cp1252.
-    match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
-    if match is None:
-        raise AlightError("not a text file. Save it as UTF-8.")
-    if not str(match).strip():
+    content = read_bytes(path, limit)
+    # Lines of plain ASCII say nothing of the encoding, and their English would outvote one Russian title.
+    telling = b"\n".join(line for line in content.splitlines() if not line.isascii())
+    try:
+        text = content.decode(chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8")
+    except UnicodeError:
+        raise AlightError("not a text file. Save it as UTF-8.") from None
+    if not text.strip():
         raise AlightError("the file is empty.")
     # Text that is pasted from a web page has no-break spaces, which nobody can see in an editor.
-    return "\n".join(str(match).replace("\N{NO-BREAK SPACE}", " ").splitlines())
+    return "\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines())
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -86,12 +107,23 @@ def write_bytes(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+
+    def inert(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+    text = io.StringIO()
+    csv.writer(text).writerows(map(inert, row) for row in rows)
+    write_bytes(path, text.getvalue().encode())
 
 
 def write_json(path: Path, value: object) -> None:

@@ -1,17 +1,25 @@
-"""Levels: what a TOML file may say, and where level files are found."""
+"""Finding and loading levels: the shipped ones, the player's own, and generated ones."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from numpy.random import Generator
+
 from alight.assets import ASSETS
 from alight.sim import schema
+from alight.sim.caves import cave, random_cave
 from alight.sim.errors import AlightError, unknown
 from alight.sim.files import data_folder, naming, parse_toml, read_text, real_path, typed_path
 from alight.sim.level_format import FORMAT, Level
 from alight.sim.starts import Starts
+from alight.sim.variety import random_level
 
-LARGEST_FILE = 256 * 1024
-RESERVED = ("campaign", "variety", "all")
+LARGEST_FILE = 2 * 1024 * 1024
+# Names that stand for a supply of ever new levels.
+ENDLESS: dict[str, Callable[[Generator], Level]] = {"caves": random_cave, "variety": random_level}
+RESERVED = ("school", "campaign", "all", *ENDLESS)
+CAVE_PREFIX = "cave:"
 
 
 def level_from(table: object, name: str, path: Path | None = None) -> Level:
@@ -45,8 +53,12 @@ def load_level(level: "str | Path | Level") -> Level:
         path = typed_path(typed)
         names = {real_path(file): name for name, file in files.items()}
         return _read(path, names.get(real_path(path)) or _free_name(path, {*files, *RESERVED}))
+    if typed.lower().startswith(CAVE_PREFIX):
+        return cave(schema.convert(typed[len(CAVE_PREFIX) :], int, schema.Rule(low=0, high=2**63 - 1), "a cave's seed"))
+    if typed.lower() in RESERVED:
+        raise AlightError(f"{typed.lower()!r} names several levels, and one is needed here, such as classic or cave:1.")
     if typed.lower() not in files:
-        raise unknown("level", typed, sorted(files))
+        raise unknown("level", typed, [*sorted(files), f"{CAVE_PREFIX}SEED"])
     return _read(files[typed.lower()], typed.lower())
 
 
@@ -54,6 +66,11 @@ def campaign() -> list[Level]:
     """The shipped levels, in order."""
     levels = (_read(ASSETS / "levels" / f"{name}.toml", name) for name in shipped_names())
     return sorted(levels, key=lambda level: level.order)
+
+
+def school() -> list[Level]:
+    """The shipped levels that fit on one screen."""
+    return [level for level in campaign() if not level.is_mission]
 
 
 def own_levels() -> tuple[list[Level], list[str]]:
@@ -65,20 +82,32 @@ def own_levels() -> tuple[list[Level], list[str]]:
                 levels.append(_read(path, name))
         except (AlightError, OSError) as error:
             problems.append(str(error))
+    for path in sorted((data_folder() / "levels").glob("[!.]*")):
+        if ".toml" in [suffix.lower() for suffix in path.suffixes[:-1]] and path.suffix.lower() == ".txt":
+            problems.append(f"{path}: the name of a level must end in .toml. Rename it to {path.stem}.")
     return sorted(levels, key=lambda level: level.order), problems
 
 
-def levels_named(name: str) -> list[Level]:
-    """`campaign` and `variety` are the shipped levels, and `all` adds the player's own."""
-    word = name.strip().lower()
-    if word not in RESERVED:
-        return [load_level(name)]
-    return campaign() + (own_levels()[0] if word == "all" else [])
+def levels_named(name: str, warn: Callable[[str], object] = lambda problem: None) -> list[Level]:
+    """The fixed levels that `--level` means by a name. `warn` hears of each own level that cannot be read."""
+    match name.strip().lower():
+        case "caves":
+            return []
+        case "school" | "variety":
+            return school()
+        case "campaign":
+            return campaign()
+        case "all":
+            own, problems = own_levels()
+            for problem in problems:
+                warn(problem)
+            return campaign() + own
+    return [load_level(name)]
 
 
 def _free_name(path: Path, taken: set[str]) -> str:
     name = "".join(letter for letter in path.stem.strip().lower() if letter.isprintable())[:60]
-    while name in taken:
+    while name in taken or name.startswith(CAVE_PREFIX):
         name = f"my-{name}"
     return name
 

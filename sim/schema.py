@@ -7,10 +7,10 @@ import math
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from alight.sim.errors import AlightError, quoted, unknown
 
@@ -86,11 +86,15 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
     """`value` as the type `hint`, within `rule`."""
     if hint is str:
         return _text(value, rule, where)
+    if hint is bool:
+        return _truth(value, where)
     if hint in (int, float):
         return _number(value, hint, rule, where)
     origin, parts = get_origin(hint), get_args(hint)
-    if origin is UnionType:
+    if origin in (UnionType, Union):
         return None if value is None else convert(value, next(p for p in parts if p is not NoneType), rule, where)
+    if origin is Literal:
+        return _text(value, replace(rule, choices=parts), where)
     if hint is Any:
         return value
     if hint is Span:
@@ -106,7 +110,7 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
         return {key: convert(item, parts[1], rule, _inside(where, quoted(key))) for key, item in value.items()}
     if isinstance(hint, type) and is_dataclass(hint):
         return read(hint, value, where)
-    return _truth(value, where)
+    raise AlightError(f"{where} is declared as {hint}, which cannot be read. Use bool, int, float, str or a tuple.")
 
 
 def table_of(value: Any) -> Any:
@@ -116,6 +120,14 @@ def table_of(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: table_of(item) for key, item in value.items()}
     return [table_of(item) for item in value] if isinstance(value, tuple | list) else value
+
+
+def differences(value: Any) -> Any:
+    """As `table_of`, without the keys that have their defaults."""
+    if is_dataclass(value):
+        given = {name: (getattr(value, name), spec) for name, (_, spec) in _specs(cast(Hashable, type(value))).items()}
+        return {name: differences(item) for name, (item, spec) in given.items() if item != spec.default}
+    return [differences(item) for item in value] if isinstance(value, tuple | list) else value
 
 
 @cache
@@ -165,7 +177,8 @@ def _number(value: Any, hint: type, rule: Rule, where: str) -> float:
             number = int(value) if number.is_integer() else math.nan
     if not (math.isfinite(number) and rule.low <= number <= rule.high):
         low, high = (str(end).removesuffix(".0") for end in (rule.low, rule.high))
-        limits = f" from {low} to {high}" if rule.high < math.inf else f" of at least {low}" * (rule.low > -math.inf)
+        limits = f" from {low} to {high}" if rule.high < math.inf else f" of at least {low}"
+        limits = "" if (rule.low, rule.high) == (-math.inf, math.inf) else limits
         raise _expected(where, ("a whole number" if hint is int else "a number") + limits, value)
     return int(number) if hint is int else number
 

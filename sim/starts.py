@@ -63,7 +63,7 @@ def _draw(level: Level, random: np.random.Generator, count: int, close: float = 
     if close:
         _move_close(level, state, random, close, hang)
     state.table[POWER] = 1
-    state.fuel[...] = level.fuel
+    state.fuel[...], state.carrying[...], state.lift[...] = level.fuel, level.carries[0], 1
     state.load_x[...], state.load_y[...] = state.x, state.y - hang
     if level.wind:
         state.steady_wind[...] = random.uniform(*level.wind.steady, count)

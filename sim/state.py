@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alight.sim.level_format import Level
+
 Array = NDArray[Any]
 
 
@@ -55,12 +57,12 @@ class State:
     vx: Array
     vy: Array
     spin: Array
-    # What has to come to rest on the pad: the parcel if the level has one, otherwise the drone itself.
+    # What has to come to rest on the pad: the parcel while it is carried, otherwise the drone itself.
     load_x: Array
     load_y: Array
     load_vx: Array
     load_vy: Array
-    # The centre of the pad.
+    # The centre of the next pad.
     pad_x: Array
     pad_y: Array
     pad_vx: Array
@@ -77,7 +79,17 @@ class State:
     main_owed: Array
     left_owed: Array
     right_owed: Array
+    # What the thrusters give, which trails their firing if they lag.
+    main_output: Array
+    left_output: Array
+    right_output: Array
+    # The throttles of the last decision.
+    main_asked: Array
+    left_asked: Array
+    right_asked: Array
     frame: Array
+    leg: Array  # the next pad: the stops in order, then the level's own
+    carrying: Array  # 1 while a parcel hangs from the drone
     fuel: Array
     wind: Array  # m/s² to the right
     contact: Array  # 1 while the load is on top of the pad
@@ -85,10 +97,10 @@ class State:
     impact: Array  # the hardest touch so far, m/s
     impact_tilt: Array  # the drone's greatest tilt in any touch, radians
     switches: Array  # on-off changes so far, over the three thrusters
-    path: Array  # metres from the load to its resting place, round obstacles
+    path: Array  # metres that the load still has to go, round obstacles and by way of every stop
     outcome: Array  # an Outcome
     # Drawn with the start, and fixed for the flight.
-    home_x: Array  # the middle of the pad's travel
+    home_x: Array  # the middle of the last pad's travel
     home_y: Array
     pad_phase: Array
     steady_wind: Array
@@ -96,6 +108,9 @@ class State:
     flurry_phase: Array
     fault_frame: Array
     fault_thruster: Array  # an index into THRUSTERS
+    lift: Array  # thrust for its mass, as a share of the usual
+    lag: Array  # seconds for a thruster to respond
+    noise_seed: Array
     table: Array
 
     def __init__(self, table: Array) -> None:
@@ -118,6 +133,14 @@ class State:
     @classmethod
     def zeros(cls, drones: int) -> "State":
         return cls(np.zeros((len(QUANTITIES), drones)))
+
+    @classmethod
+    def fresh(cls, level: Level, drones: int) -> "State":
+        """Every row at its default: a whole drone with a full tank, and nothing placed."""
+        state = cls.zeros(drones)
+        state.table[POWER] = state.lift[...] = 1
+        state.fuel[...], state.carrying[...] = level.fuel, level.carries[0]
+        return state
 
     @classmethod
     def join(cls, states: Sequence["State"]) -> "State":
@@ -171,5 +194,7 @@ PAD = _rows("pad_x", "pad_vy")
 THRUSTERS = _rows("main", "right")
 POWER = _rows("main_power", "right_power")
 OWED = _rows("main_owed", "right_owed")
+OUTPUT = _rows("main_output", "right_output")
+ASKED = _rows("main_asked", "right_asked")
 # NumPy compares with a plain number many times faster than with an enum member.
 TIMED_OUT, LANDED = int(Outcome.TIMED_OUT), int(Outcome.LANDED)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from alight.sim.constants import HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError
-from alight.sim.level_format import Cargo, Drone, Fault, Level, Pad, Point, Rock, Wind
+from alight.sim.level_format import BEYOND_M, Cargo, Drone, Fault, Level, Pad, Point, Rock, Wind
 from alight.sim.schema import Span
 from alight.sim.starts import Starts
 from alight.sim.state import length
@@ -64,7 +64,7 @@ def _draw(random: Generator) -> Level:
     shapes = [
         shape for _ in range(random.integers(1, 4)) for shape in random.choice(LANDSCAPES)(random, x, y, room, headroom)
     ]
-    terrain = tuple(Rock(tuple(shape)) for shape in shapes)
+    terrain = tuple(Rock(tuple(map(tuple, np.clip(shape, -BEYOND_M, WIDTH_M + BEYOND_M).tolist()))) for shape in shapes)
     far = Span(0.7, x / 2) if x > WIDTH_M / 2 else Span((x + WIDTH_M) / 2, 7.3)
     drone = Drone(far if sometimes(0.4) else level.drone.x, HIGH_START if sometimes(0.55) else Span(1.5, 5.6))
     return replace(level, drone=drone, pad=pad, terrain=terrain, fuel=max(fuel, 600))
