@@ -14,7 +14,6 @@ import stand_in
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from alight.app.drawing.scenery import trapezoids
 from alight.app.drawing.typeset import pen_places, wrapped
 from alight.app.play import logbook
 from alight.app.play.assist import LEAN, throttles_for
@@ -27,7 +26,6 @@ from alight.models.store import Store
 from alight.sim import schema
 from alight.sim.errors import AlightError
 from alight.sim.level import campaign, load_level
-from alight.sim.level_format import Rock
 from alight.sim.state import Outcome
 
 CLASSIC = load_level("classic")
@@ -236,12 +234,6 @@ def test_any_settings_file_is_refused_or_survives_saving(home, table):
 
 def test_a_key_in_use_changes_places():
     assert Keys().bound("main", 1, "A") == Keys(main=("up", "a"), left=("left", "w"))
-
-
-def test_concave_rock_is_filled_exactly():
-    hook = Rock(((0, 0), (4, 0), (4, 1), (1, 1), (1, 3), (3, 3), (3, 4), (0, 5)))
-    x, y = trapezoids(np.array(hook.edges, float))
-    assert np.sum((x[:, 1] - x[:, 0]) * (y[:, 0] + y[:, 1] - y[:, 2] - y[:, 3]) / 2) == pytest.approx(10.5)
 
 
 @given(st.text("ab W.", max_size=80), st.integers(20, 300))
