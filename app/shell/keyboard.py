@@ -1,6 +1,7 @@
 """Which keys are down. Keys are known by name: "A", "UP", "SPACE", "ENTER", "ESCAPE", "F11"."""
 
 REPEATING = {"UP", "DOWN", "LEFT", "RIGHT", "PAGEUP", "PAGEDOWN", "BACKSPACE", "DELETE", "PERIOD", "COMMA"}
+COMMAND = {"LCOMMAND", "RCOMMAND"}
 REPEAT_AFTER_S, REPEAT_EVERY_S = 0.4, 0.06
 
 
@@ -18,6 +19,17 @@ class Keyboard:
 
     def release(self, key: str) -> None:
         self.held.discard(key)
+        # macOS sends no release for a key that goes up while Cmd is down.
+        if key in COMMAND:
+            self.held.clear()
+
+    @property
+    def shift(self) -> bool:
+        return not self.held.isdisjoint({"LSHIFT", "RSHIFT"})
+
+    @property
+    def ctrl(self) -> bool:
+        return not self.held.isdisjoint({"LCTRL", "RCTRL", *COMMAND})
 
     def take(self) -> set[str]:
         """The keys that are down, and those that went down and up again since the last call."""

@@ -1,16 +1,20 @@
-"""The player's settings."""
+"""What the player has chosen on the Settings screen, and its file."""
 
+import re
+import sys
 from collections.abc import Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from alight.app.shell.systems.positions import X11_CODES
+from alight.app.widgets.keys import PUNCTUATION, key_typing
 from alight.sim import schema
 from alight.sim.constants import THRUSTERS
 from alight.sim.errors import AlightError, quoted
 from alight.sim.files import data_folder, parse_json, read_text, write_json
 from alight.sim.schema import option
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_FILE = 64 * 1024
 LOCK_WAIT_S = 5
 # The flight screens need these for themselves.
@@ -47,8 +51,7 @@ class Keys:
 
 
 @dataclass(frozen=True)
-class Settings:
-    format: int = option(FORMAT, "The version of the settings format.", 1, FORMAT)
+class Preferences:
     speed: float = option(0.5, "How fast time runs when you fly or watch. 35% is easy, and 100% is real time.", 0.2, 1)
     assist: bool = option(True, "The drone levels itself, and the side keys lean it only so far.")
     predicted_path: bool = option(False, "Dots show where the drone would go if you let go of the keys.")
@@ -63,23 +66,48 @@ class Settings:
     keys: Keys = field(default_factory=Keys)
 
 
-def load_settings() -> Settings:
+def load_preferences() -> Preferences:
     path = data_folder() / "settings.json"
     if not path.exists():
-        return Settings()
+        return Preferences()
     try:
         table = parse_json(read_text(path, LARGEST_FILE))
         schema.check_format(table, FORMAT)
-        return schema.read(Settings, table)
+        table = schema.match_keys(table, ["format", *(spec.name for spec in fields(Preferences))])
+        version = schema.convert(table.pop("format", 1), int, schema.Rule(low=1, high=FORMAT), "format")
+        stored = schema.read(Preferences, table)
     except AlightError as error:
         raise AlightError(f"{path}: {error} No setting is saved until you fix or delete the file.") from None
+    return stored if version == FORMAT else replace(stored, keys=_by_position(stored.keys))
 
 
-def store_settings(**changes: Any) -> None:
+def store_preferences(**changes: Any) -> None:
     """Change only these, so that two windows do not undo each other. A file that cannot be read is left alone."""
     from filelock import FileLock
 
     folder = data_folder()
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".settings.lock", timeout=LOCK_WAIT_S):
-        write_json(folder / "settings.json", schema.table_of(replace(load_settings(), **changes)))
+        chosen = replace(load_preferences(), **changes)
+        version = 1 if chosen.keys == Keys() else FORMAT
+        write_json(folder / "settings.json", {"format": version, **schema.table_of(chosen)})
+
+
+def _by_position(stored: Keys) -> Keys:
+    """Format 1 names a key by what it types. Those that the player chose stay under the same fingers."""
+    keys = Keys()
+    for thruster in THRUSTERS:
+        for slot, (name, default) in enumerate(zip(getattr(stored, thruster), getattr(Keys(), thruster), strict=True)):
+            if name != default and (position := _position(name)) not in RESERVED_KEYS:
+                keys = keys.bound(thruster, slot, position)
+    return keys
+
+
+def _position(name: str) -> str:
+    if sys.platform == "linux" and (code := re.fullmatch(r"USER_KEY\(([0-9A-F]+)\)", name)):
+        return X11_CODES.get(int(code[1], 16), name)
+    marks = {word: mark for mark, word in PUNCTUATION.items()}
+    return key_typing(marks.get(name, name)) or name
+
+
+Settings, load_settings, store_settings = Preferences, load_preferences, store_preferences  # TRANSITION

@@ -1,17 +1,17 @@
-"""The Settings screen. Its controls and their explanations derive from the Settings class."""
+"""The Settings screen. Its controls and their explanations derive from the Preferences class."""
 
 from dataclasses import fields
 
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect, Stack
-from alight.app.shell.preferences import Keys, Settings
+from alight.app.shell.preferences import Keys, Preferences
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.sim.constants import THRUSTERS
 from alight.sim.schema import rule_of
 
-RULES = {spec.name: rule_of(spec) for spec in fields(Settings)}
+RULES = {spec.name: rule_of(spec) for spec in fields(Preferences)}
 LABELS = {
     "speed": "Game speed",
     "assist": "Self-levelling assist",
@@ -36,9 +36,9 @@ MINUTES = (1, 2, 5, 10, 20, 30, 60, 120, 240, 600)
 THRUSTER_LABELS = dict(zip(THRUSTERS, ("Thrust", "Lean left", "Lean right"), strict=True))
 
 
-def setting(ui: w.Ui, rect: Rect, name: str) -> None:
-    """The control for one setting, which stores any change at once."""
-    value, rule, label = getattr(ui.window.settings, name), RULES[name], LABELS[name]
+def preference(window: Window, ui: w.Ui, rect: Rect, name: str) -> None:
+    """The control for one preference, which stores any change at once."""
+    value, rule, label = getattr(window.preferences, name), RULES[name], LABELS[name]
     if isinstance(value, bool):
         value = w.toggle(ui, rect, label, value)
     elif rule.choices:
@@ -50,7 +50,11 @@ def setting(ui: w.Ui, rect: Rect, name: str) -> None:
         value = offered[w.chooser(ui, rect, label, [f"{each} min" for each in offered], offered.index(value))]
     else:
         value = w.slider(ui, rect, label, value, rule.low, rule.high, 0.05, "{:.0%}")
-    ui.window.change_settings(**{name: value})
+    window.change_preferences(**{name: value})
+
+
+def setting(ui: w.Ui, rect: Rect, name: str) -> None:  # TRANSITION
+    preference(ui.window, ui, rect, name)  # type: ignore[arg-type]
 
 
 class SettingsScene(Scene):
@@ -68,18 +72,18 @@ class SettingsScene(Scene):
     def _group(self, ui: w.Ui, stack: Stack, title: str, *names: str) -> None:
         w.label(ui, stack.take(28), title, bold=True, colour=theme.ACCENT)
         for name in names:
-            setting(ui, stack.take(theme.ROW), name)
+            preference(self.window, ui, stack.take(theme.ROW), name)
 
     def _keys(self, ui: w.Ui, stack: Stack) -> None:
         self._group(ui, stack, "Keys")
         for thruster, label in THRUSTER_LABELS.items():
             words, *slots = stack.take(theme.ROW).columns(3)
             w.label(ui, words.inset(14, 0), label, colour=theme.MUTED)
-            for slot, key in enumerate(getattr(self.window.settings.keys, thruster)):
+            for slot, key in enumerate(getattr(self.window.preferences.keys, thruster)):
                 if w.button(ui, slots[slot], w.key_cap(key), name=f"{label} {slot + 1}"):
                     self.window.push(KeyPrompt(self.window, thruster, slot))
         if w.button(ui, stack.take(theme.ROW), "Reset the keys"):
-            self.window.change_settings(keys=Keys())
+            self.window.change_preferences(keys=Keys())
 
 
 class KeyPrompt(Scene):
@@ -92,6 +96,9 @@ class KeyPrompt(Scene):
     def draw(self, ui: w.Ui) -> None:
         room = w.dialog(ui, f"Press a key for {THRUSTER_LABELS[self._thruster].lower()}", 420, 24)
         w.label(ui, room, "Esc leaves it as it is.", colour=theme.MUTED)
-        if ui.event and ui.event.name != "ESCAPE" and (event := ui.take("key")):
-            self.window.change_settings(keys=self.window.settings.keys.bound(self._thruster, self._slot, event.name))
+
+    def on_key(self, key: str) -> bool:
+        if key != "ESCAPE" and "+" not in key:
+            self.window.change_preferences(keys=self.window.preferences.keys.bound(self._thruster, self._slot, key))
             self.back()
+        return key != "ESCAPE"

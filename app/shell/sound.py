@@ -58,6 +58,9 @@ class Sound:
         """How hard the thrusters burn in this frame. They fall silent unless this is called again."""
         self._wanted = {"main": main, "side": side}
 
+    def ambience(self, look: str) -> None:  # TRANSITION
+        pass
+
     def update(self, volume: float, seconds: float) -> None:
         if volume:
             # Opening the device takes a tenth of a second: better just after the first picture than on the first key.

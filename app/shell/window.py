@@ -1,26 +1,29 @@
-"""The window: a stack of scenes, the events that reach the top one, and the loop that runs them."""
+"""The window: what every scene can reach, and what happens in a frame."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from alight.app.drawing.canvas import Canvas, Step
+from alight.app.shell.clock import Chore
 from alight.app.shell.display import open_native
 from alight.app.shell.events import Inbox
 from alight.app.shell.keyboard import Keyboard
-from alight.app.shell.preferences import Settings, load_settings, store_settings
-from alight.app.shell.scene import Scene
+from alight.app.shell.loop import Loop
+from alight.app.shell.preferences import Preferences, load_preferences, store_preferences
 from alight.app.shell.sound import Sound
-from alight.app.widgets.dialogs import Question
+from alight.app.shell.stack import SceneStack
+from alight.app.widgets.dialogs import Picker, Question
+from alight.app.widgets.event import Event
 from alight.app.widgets.toasts import Toasts
-from alight.app.widgets.ui import Event, Ui
-from alight.sim.constants import FRAME_S
+from alight.app.widgets.ui import Ui
+from alight.app.widgets.view import View
 from alight.sim.errors import AlightError, explain
 
 LONGEST_STEP_S = 0.1
+LAYOUT_EVERY_S = 0.5
 
 
 class Service(Protocol):
@@ -37,48 +40,62 @@ class Window:
         from alight.app.drawing.gpu import Gpu
 
         self.native.set_minimum_size(640, 480)
-        self.native.push_handlers(self)
+        self.native.push_handlers(on_expose=self._exposed)
         self.canvas, self.gpu = Canvas(), Gpu()
         self.inbox = Inbox(self.native, self.canvas)
         self.keyboard, self.toasts, self.sound = Keyboard(), Toasts(), Sound()
-        self.scenes: list[Scene] = []
+        self._stack = SceneStack(self, self.keyboard, self.reporting)
+        self.scenes = self._stack.scenes
         self.services: dict[type, Service] = {}
         self.closed = False
         self.on_quit: Callable[[Window], None] = Window.close
-        self._uis: dict[Scene, Ui] = {}
-        self._entered: Scene | None = None
-        self._keyed: Scene | None = None
+        self.on_drop: Callable[[Path], object] = lambda file: None
+        self._objection: View | None = None  # what a scene opened when it would not quit
+        self._layout = Chore(LAYOUT_EVERY_S)
         self._shown: list[Step] = []
-        self.settings = Settings()
+        self.preferences = Preferences()
         with self.reporting():
-            self.settings = load_settings()
+            self.preferences = load_preferences()
 
     @property
-    def scene(self) -> Scene:
+    def settings(self) -> Preferences:  # TRANSITION
+        return self.preferences
+
+    @settings.setter
+    def settings(self, value: Preferences) -> None:  # TRANSITION
+        self.preferences = value
+
+    def change_settings(self, **changes: Any) -> None:  # TRANSITION
+        self.change_preferences(**changes)
+
+    @property
+    def scene(self) -> View:
         return self.scenes[-1]
 
     @property
     def ui(self) -> Ui:
-        return self._uis[self.scene]
+        return self._stack.uis[self.scene]
 
-    def push(self, scene: Scene) -> None:
-        self.scenes.append(scene)
-        self._uis[scene] = Ui(self)
+    @property
+    def mouse(self) -> tuple[float, float]:
+        return self.inbox.mouse
+
+    def push(self, scene: View) -> None:
+        self._stack.push(scene)
 
     def pop(self) -> None:
         self.remove(self.scene)
 
-    def replace(self, scene: Scene) -> None:
+    def replace(self, scene: View) -> None:
         """Put a scene in the place of the top one."""
         self.pop()
         self.push(scene)
 
-    def remove(self, scene: Scene) -> None:
-        if scene in self._uis:
-            self.scenes.remove(scene)
-            del self._uis[scene]
-            with self.reporting():
-                scene.close()
+    def remove(self, scene: View) -> None:
+        self._stack.remove(scene)
+
+    def back(self) -> None:
+        self.scene.back()
 
     def toast(self, text: str, problem: bool = False) -> None:
         self.toasts.add(text, problem)
@@ -86,12 +103,21 @@ class Window:
     def confirm(self, title: str, text: str, verb: str, action: Callable[[], object]) -> None:
         self.push(Question(self, title, text, {"Cancel": None, verb: action}))
 
-    def change_settings(self, **changes: Any) -> None:
+    def pick(self, title: str, options: Sequence[str], index: int, picked: Callable[[int], object]) -> None:
+        self.push(Picker(self, title, options, index, picked))
+
+    def clipboard(self) -> str:
+        return str(self.native.get_clipboard_text())
+
+    def clear_canvas(self) -> None:
+        self.canvas.begin(*self.native.get_framebuffer_size())
+
+    def change_preferences(self, **changes: Any) -> None:
         """Changes hold in this window even if they cannot be stored."""
-        if replace(self.settings, **changes) != self.settings:
-            self.settings = replace(self.settings, **changes)
+        if replace(self.preferences, **changes) != self.preferences:
+            self.preferences = replace(self.preferences, **changes)
             with self.reporting():
-                store_settings(**changes)
+                store_preferences(**changes)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -103,9 +129,15 @@ class Window:
             self.toast(text[:1].upper() + text[1:] if text.split(" ")[0].isalpha() else text, problem=True)
 
     def quit(self) -> None:
-        """The player wants to leave. `on_quit` may ask something first."""
+        """The player wants to leave. Each scene may ask something first, and then `on_quit`."""
+        if self._objection in self.scenes:
+            return
         try:
-            self.on_quit(self)
+            top = self.scene
+            if all(scene.may_quit() for scene in self.scenes[::-1]):
+                self.on_quit(self)
+            elif self.scene is not top:
+                self._objection = self.scene
         except (AlightError, OSError) as error:
             self.push(Question(self, "Before you go", explain(error), {"Quit anyway": self.close, "Stay": None}))
 
@@ -113,15 +145,15 @@ class Window:
         self.closed = True
 
     def run(self) -> None:
-        last = due = time.perf_counter()
         try:
-            while not self.closed:
-                now = time.perf_counter()
-                self.frame(now - last)
-                last, due = now, max(due + FRAME_S, now)
-                time.sleep(max(0.0, due - time.perf_counter()))
+            Loop(self.native, self._advance).run()
         finally:
             self.destroy()
+
+    def frame(self, seconds: float) -> None:
+        """One frame without the loop, for a caller that keeps the time itself."""
+        self.native.dispatch_events()
+        self._advance(seconds)
 
     def destroy(self) -> None:
         while self.scenes:
@@ -132,78 +164,50 @@ class Window:
         self.sound.close()
         self.native.close()
 
-    def frame(self, seconds: float) -> None:
-        """Take the events that have come, let `seconds` pass and show the result."""
+    def _advance(self, seconds: float) -> bool:
+        """Act on the events that have come, let `seconds` pass and show the result. Returns whether to go on."""
         seconds = min(seconds, LONGEST_STEP_S)
         self.native.switch_to()
-        self.native.dispatch_events()
-        if self.settings.full_screen != self.native.fullscreen:
-            self.native.set_fullscreen(self.settings.full_screen)
-        while self.inbox.events and self._settle() and not self.closed:
-            self._handle(self.inbox.events.popleft())
-        if key := self.keyboard.repeat(seconds):
-            self._draw(Event("key", key))
+        if self.preferences.full_screen != self.native.fullscreen:
+            self.native.fill_screen(self.preferences.full_screen)
+        if self._layout.due(seconds):
+            self.inbox.read_layout()
+        while self.inbox.events and self._open():
+            with self.reporting():
+                self._handle(self.inbox.events.popleft())
+        if self._open() and (key := self.keyboard.repeat(seconds)):
+            with self.reporting():
+                self._stack.key(Event("key", key))
         self.toasts.update(seconds)
-        for running in [*self.services.values(), self.scene] if self._settle() else []:
+        for running in [*self.services.values(), self.scene] if self._open() else []:
             with self.reporting():
                 running.update(seconds)
-        self._draw(None)
-        # A screen on which nothing moves leaves the processor to the trainer.
-        if self.canvas.steps != self._shown and not self.closed:
-            self._shown = self.canvas.steps
-            self.gpu.show(self.canvas)
-            self.native.flip()
-        self.sound.update(self.settings.volume, seconds)
+        if self._open():
+            self._show()
+        self.sound.update(self.preferences.volume, seconds)
+        return not self.closed
+
+    def _open(self) -> bool:
+        self.closed |= not self._stack.settle()
+        return not self.closed
 
     def _handle(self, event: Event) -> None:
-        if event.kind == "key":
-            self.keyboard.press(event.name)
-            self._keyed = self.scene
-        if event.kind == "lift":
-            self.keyboard.release(event.name)
-        elif event.kind == "blur":
-            self.keyboard.clear()
-            with self.reporting():
-                self.scene.blur()
-        elif event.kind != "text" or self._keyed in (self.scene, None):  # the key that opens a dialog types nothing
-            self._draw(event)
-        if event.kind == "text":
-            self._keyed = None
+        if event.kind == "quit":
+            self.quit()
+        elif (event.kind, event.name) == ("key", "F11"):
+            self.change_preferences(full_screen=not self.preferences.full_screen)
+        else:
+            self._stack.handle(event)
 
-    def _settle(self) -> bool:
-        """Tell a scene that has come to the top. Returns whether there is one."""
-        while self.scenes and self.scene is not self._entered:
-            self._entered = self.scene
-            self.keyboard.clear()
-            with self.reporting():
-                self.scene.enter()
-        self.closed |= not self.scenes
-        return bool(self.scenes)
-
-    def _draw(self, event: Event | None) -> None:
-        if not self._settle():
-            return
-        self.canvas.begin(*self.native.get_framebuffer_size())
-        top, ui = self.scene, self.ui
-        solid = max((at for at, scene in enumerate(self.scenes) if not scene.floats), default=0)
-        for scene, each in [(scene, self._uis[scene]) for scene in self.scenes[solid:]]:
-            with self.reporting():
-                each.run(scene.draw, event if scene is top else None, scene is top)
-        with self.reporting():
-            if ui.pressed("ESCAPE"):
-                top.back()
-            elif ui.pressed("F11"):
-                self.change_settings(full_screen=not self.settings.full_screen)
+    def _show(self) -> None:
+        self._stack.draw()
         self.toasts.draw(self.canvas)
+        # A screen on which nothing moves leaves the processor to the trainer.
+        if self.canvas.steps != self._shown:
+            self._shown = self.canvas.steps
+            self.native.switch_to()  # a scene may have filmed a clip in a context of its own
+            self.gpu.show(self.canvas)
+            self.native.flip()
 
-    def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
-        for path in paths if self.scenes else ():
-            with self.reporting():
-                self.scene.drop(Path(path))
-
-    def on_expose(self) -> None:
+    def _exposed(self) -> None:
         self._shown = []
-
-    def on_close(self) -> bool:
-        self.quit()
-        return True

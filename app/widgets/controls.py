@@ -39,8 +39,6 @@ def toggle(ui: Ui, rect: Rect, text: str, on: bool) -> bool:
 
 def chooser(ui: Ui, rect: Rect, text: str, options: Sequence[str], index: int) -> int:
     """Left and right step through the options. Enter, or a click on the value, lists them all."""
-    from alight.app.widgets.dialogs import Picker
-
     touch = ui.touch(text, rect)
     field = _labelled(ui, rect, text, touch, _field_width(ui, rect, text))
     if not options:
@@ -51,7 +49,7 @@ def chooser(ui: Ui, rect: Rect, text: str, options: Sequence[str], index: int) -
     if touch.pressed:
         step = more.inset(-PADDING, 0).holds(*ui.mouse) - less.inset(-8, 0).holds(*ui.mouse)
     if touch.fired and not step:
-        ui.window.push(Picker(ui.window, text, options, index, lambda at: ui.memory.update({f"{text} picked": at})))
+        ui.window.pick(text, options, index, lambda at: ui.memory.update({f"{text} picked": at}))
     index = (index + step) % len(options)
     for side, arrow in ((less, -1), (more, 1)):
         _chevron(ui, complex(*side.centre), arrow)
@@ -146,7 +144,8 @@ def _chevron(ui: Ui, at: complex, way: complex) -> None:
 def _edited(ui: Ui, value: str, caret: int, longest: int) -> tuple[str, int]:
     key = ui.event.name if ui.event and ui.event.kind in ("key", "shortcut") else ""
     if key == "CTRL+V" or (ui.event and ui.event.kind == "text"):
-        typed = event.name if (event := ui.take("text")) else ui.window.native.get_clipboard_text()
+        typed = event.name if (event := ui.take("text")) else ui.window.clipboard()
+        ui.event = None
         added = "".join(filter(str.isprintable, typed))[: max(0, longest - len(value))]
         return value[:caret] + added + value[caret:], caret + len(added)
     before = max(0, caret - 1)
@@ -161,5 +160,5 @@ def _edited(ui: Ui, value: str, caret: int, longest: int) -> tuple[str, int]:
         "END": (value, len(value)),
     }
     if key in edits:
-        ui.take("key")
+        ui.event = None
     return edits.get(key, (value, caret))

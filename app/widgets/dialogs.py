@@ -1,18 +1,14 @@
-"""Small scenes that float over another: a question, a line of text to type, a list to pick from."""
+"""Small views that float over a scene: a question, a line of text to type, a list to pick from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
-from alight.app.shell.scene import Scene
 from alight.app.widgets.controls import button, entry
 from alight.app.widgets.lists import ROW_HEIGHT, Column, table
 from alight.app.widgets.text import label, panel, paragraph, paragraph_height
-from alight.app.widgets.ui import Ui
-
-if TYPE_CHECKING:
-    from alight.app.shell.window import Window
+from alight.app.widgets.ui import Host, Ui
+from alight.app.widgets.view import View
 
 
 def dialog(ui: Ui, title: str, width: float, height: float) -> Rect:
@@ -23,18 +19,16 @@ def dialog(ui: Ui, title: str, width: float, height: float) -> Rect:
     label(ui, heading, title, theme.HEADING, bold=True)
     if ui.event and ui.event.kind == "press" and not ui.hovers(card):
         ui.take("press")
-        ui.window.scene.back()
+        ui.window.back()
     return room
 
 
-class Question(Scene):
+class Question(View):
     """`answers` maps each button to what it does, or to None. The first has the focus; Escape does nothing."""
 
     floats = True
 
-    def __init__(
-        self, window: "Window", title: str, text: str, answers: Mapping[str, Callable[[], object] | None]
-    ) -> None:
+    def __init__(self, window: Host, title: str, text: str, answers: Mapping[str, Callable[[], object] | None]) -> None:
         super().__init__(window)
         self.title, self.text, self.answers = title, text, answers
 
@@ -45,18 +39,18 @@ class Question(Scene):
         paragraph(ui, words, self.text)
         for rect, (answer, action) in zip(buttons.columns(len(self.answers)), self.answers.items(), strict=True):
             if button(ui, rect, answer):
-                self.window.pop()
+                self.window.remove(self)
                 if action:
                     action()
 
 
-class Prompt(Scene):
+class Prompt(View):
     """Asks for a line of text. If `accept` raises an AlightError, the dialog stays and the text can be put right."""
 
     floats = True
 
     def __init__(
-        self, window: "Window", title: str, value: str, accept: Callable[[str], object], longest: int = 40
+        self, window: Host, title: str, value: str, accept: Callable[[str], object], longest: int = 40
     ) -> None:
         super().__init__(window)
         self.title, self.value, self.accept, self.longest = title, value, accept, longest
@@ -72,11 +66,11 @@ class Prompt(Scene):
             self.window.remove(self)
 
 
-class Picker(Scene):
+class Picker(View):
     floats = True
 
     def __init__(
-        self, window: "Window", title: str, options: Sequence[str], index: int, pick: Callable[[int], object]
+        self, window: Host, title: str, options: Sequence[str], index: int, pick: Callable[[int], object]
     ) -> None:
         super().__init__(window)
         self.title, self.options, self.index, self.pick = title, options, index, pick
@@ -87,5 +81,5 @@ class Picker(Scene):
             ui, room, "options", [Column()], self.options, lambda text: [text], self.index, one_click=True
         )
         if opened:
-            self.window.pop()
+            self.window.remove(self)
             self.pick(self.index)

@@ -6,10 +6,10 @@ from alight.app.drawing import scenery, theme
 from alight.app.drawing.canvas import CENTRE, LEFT
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour
+from alight.app.widgets.keys import key_cap
 from alight.app.widgets.ui import Ui
 
 WIDEST_PAGE = 1400
-KEY_CAPS = {"UP": "↑", "DOWN": "↓", "LEFT": "←", "RIGHT": "→", "ESCAPE": "Esc", "PERIOD": ".", "COMMA": ","}
 
 
 def label(
@@ -76,12 +76,8 @@ def page(ui: Ui, title: str, about: str = "") -> Rect:
     if about and rest.width > 60:
         label(ui, rest.moved(0, 5), about, colour=theme.MUTED)
     if hints(ui, back, [("ESCAPE", "Back")], 1.0):
-        ui.window.scene.back()
+        ui.window.back()
     return room
-
-
-def key_cap(key: str) -> str:
-    return KEY_CAPS.get(key) or key.replace("_", " ").strip().capitalize()
 
 
 def hints(ui: Ui, rect: Rect, offers: Sequence[tuple[str, str]], align: float = CENTRE) -> str | None:

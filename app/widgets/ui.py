@@ -4,27 +4,45 @@ Widgets are functions that are called in every frame: each draws itself, takes t
 returns its value. A scene is drawn once for each event, so a widget never sees two at a time.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Protocol
 
+from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.rect import Rect
-
-if TYPE_CHECKING:
-    from alight.app.shell.window import Window
+from alight.app.widgets.event import NOWHERE, Event
 
 DIRECTIONS = {"LEFT": -1 + 0j, "RIGHT": 1 + 0j, "UP": -1j, "DOWN": 1j}
 NOT_TYPED = {*DIRECTIONS, "ESCAPE", "ENTER", "TAB", "BACKTAB", "PAGEUP", "PAGEDOWN"}
-NOWHERE = (-1.0, -1.0)
+EDITING = {"LEFT", "RIGHT", "CTRL+A", "CTRL+U", "CTRL+V"}
 
 
-class Event(NamedTuple):
-    """`name` is a key's name or the text typed. `wheel` is in notches, upwards."""
+class Speaker(Protocol):
+    def play(self, name: str) -> None: ...
 
-    kind: Literal["key", "lift", "shortcut", "text", "press", "release", "wheel", "blur"]
-    name: str = ""
-    at: tuple[float, float] = NOWHERE
-    wheel: float = 0.0
+
+class Host(Protocol):
+    """What widgets and dialogs need of their window."""
+
+    canvas: Canvas
+    on_drop: Callable[[Path], object]
+
+    @property
+    def sound(self) -> Speaker: ...
+
+    @property
+    def mouse(self) -> tuple[float, float]: ...
+
+    def clear_canvas(self) -> None: ...
+
+    def clipboard(self) -> str: ...
+
+    def back(self) -> None: ...
+
+    def remove(self, scene: Any) -> None: ...
+
+    def pick(self, title: str, options: Sequence[str], index: int, picked: Callable[[int], object]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -39,7 +57,7 @@ class Touch:
 
 
 class Ui:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Host) -> None:
         self.window, self.canvas = window, window.canvas
         self.focus: str | None = None
         self.memory: dict[str, Any] = {}
@@ -58,7 +76,7 @@ class Ui:
     def run(self, draw: "Callable[[Ui], None]", event: Event | None, live: bool) -> None:
         """Draw a scene, then move the focus if no widget wanted the key. A scene under a dialog is not `live`."""
         self.event, self.live, self.places, self._order = event, live, {}, []
-        self.mouse = event.at if event and event.at != NOWHERE else self.window.inbox.mouse if live else NOWHERE
+        self.mouse = event.at if event and event.at != NOWHERE else self.window.mouse if live else NOWHERE
         draw(self)
         if not live or (event and event.kind == "release"):
             self._grabbed = None
@@ -78,12 +96,17 @@ class Ui:
     def pressed(self, *keys: str) -> str | None:
         """Take the event if it is one of these keys. Keys that type belong to a text entry that has the focus."""
         event = self.event
-        if event is None or event.kind != "key" or event.name not in keys:
+        if event is None or event.kind not in ("key", "shortcut") or event.name not in keys:
             return None
-        if self.focus is not None and self.typist == self.focus and event.name not in NOT_TYPED:
+        if self.types(event.name) and event.name not in NOT_TYPED:
             return None
         self.event = None
         return event.name
+
+    def types(self, key: str) -> bool:
+        """Whether a text entry has the focus, and a use for this key."""
+        typing = self.focus is not None and self.typist == self.focus
+        return typing and (key in EDITING or not (key in NOT_TYPED or key.startswith("CTRL+")))
 
     def hovers(self, rect: Rect) -> bool:
         return rect.holds(*self.mouse) and self.canvas.visible.holds(*self.mouse)
@@ -124,5 +147,5 @@ class Ui:
             down = max(there.y - here.bottom, here.y - there.bottom)
             ahead, aside = (down, across) if key in ("UP", "DOWN") else (across, down)
             if apart.real > 0 and ahead > -1:
-                costs[other] = ahead + (1000 + 3 * aside) * (aside >= 0) + abs(apart.imag) / 1000
+                costs[other] = ahead + (1000 + 3 * aside if aside >= 0 else 0) + abs(apart.imag) / 1000
         return min(costs, key=costs.__getitem__, default=in_order if key in ("UP", "DOWN") else name)

@@ -79,10 +79,19 @@ class Game:
         rect = self.window.ui.places[name]
         self.send(*self.point(rect.x + across * rect.width, rect.y + down * rect.height), "click", "--delay", 0, 1)
 
-    def drag(self, start, end):
-        self.send(*self.point(*start), "mousedown", 1)
-        self.send(*self.point(*end))
-        self.send("mouseup", 1)
+    def drag(self, start, *places, button=1):
+        """Through places on the canvas. The middle button is 2, and the right one 3."""
+        self.send(*self.point(*start), "mousedown", button)
+        for place in places:
+            self.send(*self.point(*place))
+        self.send("mouseup", button)
+
+    def wheel(self, at, notches):
+        self.send(*self.point(*at), "click", "--delay", 0, "--repeat", abs(notches), 4 if notches > 0 else 5)
+
+    def drop(self, *files):
+        self.window.native.dispatch_event("on_file_drop", 0, 0, list(map(str, files)))
+        self.tick()
 
     def resize(self, width, height):
         self.send("windowsize", self.id, width, height)

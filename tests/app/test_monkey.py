@@ -29,7 +29,7 @@ def test_nothing_that_a_monkey_does_ends_the_game(launch, screen, tmp_path, monk
     game, chance = launch(), random.Random(f"{screen} {os.environ.get('MONKEY_SEED', 0)}")
     window = game.window
     # Going full screen makes a new X window, which the monkey could not find.
-    monkeypatch.setattr(window.native, "set_fullscreen", lambda on: None)
+    monkeypatch.setattr(window.native, "fill_screen", lambda on: None)
     window.on_quit = lambda window: None
     for _ in range(EVENTS):
         if len(window.scenes) == 1:
