@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from alight.app.commands import compare, evaluate, flying, lab, listings, train
 from alight.app.commands.options import Parser, warn
 from alight.sim.errors import AlightError, explain
+from alight.sim.user_code import their_traceback
 
 EPILOG = """\
 PILOT is a pilot's name, NAME@GENERATION, the shipped `ace`, or the path of an .onnx file.
@@ -35,7 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add(commands)
     options = parser.parse_args(arguments)
     try:
-        answer = options.run(options)
+        with their_traceback():
+            answer = options.run(options)
         if answer:
             print(json.dumps(answer.data) if options.json else answer.text, flush=True)
     except BrokenPipeError:
@@ -44,16 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except Exception as error:
-        from alight.app.commands.tracebacks import users_traceback
-
-        if isinstance(error, AlightError):
-            warn(explain(error))
-        elif theirs := users_traceback(error):
-            sys.stderr.write(theirs)
-        elif isinstance(error, OSError):
-            warn(explain(error))
-        else:
-            raise
+    except (AlightError, OSError) as error:
+        warn(explain(error))
         return 1
     return 0

@@ -29,11 +29,24 @@ GENERATIONS = [w.Column("Generation", 1.7), w.Column("After", 1.6, RIGHT), w.Col
 Actions = Mapping[str, tuple[bool, Callable[[], object]]]  # by label: whether it is enabled, and what it does
 
 
+def open_pilot(window: Window, path: Path) -> None:
+    """Take in a pilot file, and show it in the hangar. If its name is taken, it gets another."""
+    name = Store().import_file(path).name
+    if isinstance(window.scene, HangarScene):
+        window.scene.hangar.refresh()
+        window.scene.hangar.pick(name)
+    else:
+        window.push(HangarScene(window, name))
+    window.toast(f"Imported as {name}.")
+
+
 class HangarScene(Scene):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, pilot: str | None = None) -> None:
         super().__init__(window)
         self.store = Store()
         self.hangar = Hangar(self.store)
+        if pilot:
+            self.hangar.pick(pilot)
         self._refresh = Chore(REFRESH_EVERY_S)
 
     def enter(self) -> None:

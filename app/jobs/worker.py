@@ -18,6 +18,7 @@ from threading import Thread
 from alight.app.jobs import system
 from alight.app.jobs.messages import Failed, Finished, Order, Ready
 from alight.sim.errors import AlightError, explain
+from alight.sim.user_code import their_traceback
 
 WARMED = ("alight.agents.training", "alight.agents.runs.run", "alight.agents.algorithms.ppo", "filelock")
 
@@ -51,7 +52,8 @@ def main(mode: str) -> int:
 def _carry_out(order: Order, stop: Flag) -> Finished | Failed:
     try:
         task = resolve_name(order.task)
-        return Finished(None if stop.is_set() else task(*order.arguments, stop=stop))
+        with their_traceback():
+            return Finished(None if stop.is_set() else task(*order.arguments, stop=stop))
     except (AlightError, OSError) as error:
         cause, details = explain(error), ""
     except Exception as error:

@@ -23,7 +23,7 @@ def on_launch(window: Window) -> None:
 
 
 def on_quit(window: Window) -> None:
-    if window.settings.train_while_closed != "ask":
+    if window.preferences.train_while_closed != "ask":
         _leave(window)
     elif isinstance(window.scene, QuitQuestion):
         window.close()
@@ -33,16 +33,16 @@ def on_quit(window: Window) -> None:
 
 def _leave(window: Window) -> None:
     store = Store()
-    if window.settings.train_while_closed == "yes" and not background.status(store)["running"]:
+    if window.preferences.train_while_closed == "yes" and not background.status(store)["running"]:
         from alight.agents.plan import Request
-        from alight.app.train.run_scene import training_of
+        from alight.app.train.training import training_of
 
         training = training_of(window)
         pilot = _trainee(store) or (training.run.pilot if training.run else store.free_name())
         # This window's own run is about to save and let go. Another's is left in peace.
         ours = training.run and training.busy and store.folder(training.run.pilot) == store.folder(pilot)
         if ours or not store.in_training(pilot):
-            seconds = 60 * window.settings.background_minutes
+            seconds = 60 * window.preferences.background_minutes
             background_trainer.start(store, Request(pilot, level="all", seconds=seconds))
     window.close()
 
@@ -56,7 +56,7 @@ def _trainee(store: Store) -> str | None:
 
 class QuitQuestion(w.Question):
     def __init__(self, window: Window) -> None:
-        minutes = window.settings.background_minutes
+        minutes = window.preferences.background_minutes
         text = (
             f"{_trainee(Store()) or 'A new pilot'} can practise every level while the game is closed, for up to "
             f"{minutes} minute{'s' * (minutes > 1)}. It uses one core at the lowest priority, and rests on battery. "
@@ -66,7 +66,7 @@ class QuitQuestion(w.Question):
         super().__init__(window, "Go on training while you are away?", text, answers)
 
     def _answer(self, answer: str) -> None:
-        self.window.change_settings(train_while_closed=answer)
+        self.window.change_preferences(train_while_closed=answer)
         self.window.quit()
 
 

@@ -12,8 +12,7 @@ from alight.app.shell.file_chooser import ask_where_to_save
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.run_view import RunView
-from alight.app.train.training import Training, outcome_of
-from alight.models.store import Store
+from alight.app.train.training import outcome_of, training_of
 from alight.sim.errors import AlightError
 from alight.sim.level import levels_named, load_level
 from alight.sim.level_format import Level
@@ -25,12 +24,6 @@ STATES = {
     "resting": "Resting until the computer is plugged in.",
     "saving": "Saving, and judging the last generation…",
 }
-
-
-def training_of(window: Window) -> Training:
-    training = window.services.setdefault(Training, Training(Store(), window.toast))
-    assert isinstance(training, Training)
-    return training
 
 
 def duration(seconds: float) -> str:

@@ -11,9 +11,10 @@ from alight.app.shell.clock import Chore
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.form import LIMITS, Course
-from alight.app.train.run_scene import RunScene, duration, training_of
+from alight.app.train.run_scene import RunScene, duration
 from alight.app.train.run_view import SwarmView
 from alight.app.train.swarm import TimeLapse
+from alight.app.train.training import training_of
 
 FORM_WIDTH = 440
 LOOK_EVERY_S = 0.5

@@ -8,13 +8,27 @@ import numpy as np
 from alight.agents.plan import Request
 from alight.app.jobs.following import FollowedRun
 from alight.app.jobs.job import TRAIN, Spare
-from alight.models import runs
+from alight.app.shell.clock import Chore
+from alight.app.shell.window import Window
+from alight.models import background, runs
 from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.state import Array
 
 KEEP_WARM_S = 30
+LOOK_ROUND_EVERY_S = 1
+
+
+def training_of(window: Window) -> Training:
+    training = window.services.setdefault(Training, Training(Store(), window.toast))
+    assert isinstance(training, Training)
+    return training
+
+
+def activity(window: Window) -> str:
+    """A line on the run that is going on, if there is one. It may be asked in every frame."""
+    return training_of(window).activity
 
 
 def outcome_of(run: FollowedRun) -> str:
@@ -40,6 +54,20 @@ class Training:
         self.watched = False
         self.unseen = False  # whether the run ended while the player was elsewhere
         self._unwanted_s = 0.0
+        self._elsewhere: str | None = None
+        self._look_round = Chore(LOOK_ROUND_EVERY_S)
+
+    @property
+    def activity(self) -> str:
+        if (run := self.run) and self.busy:
+            if run.state == "paused":
+                return f"Training {run.pilot} is paused"
+            checks = run.log.checks if run.log else []
+            return f"Training {run.pilot}" + (f": lands {checks[-1]['landing_rate']:.0%}" if checks else "")
+        if self._elsewhere is None:
+            now = background.status(self.store)
+            self._elsewhere = f"Training {now['pilot'] or 'a pilot'} in the background" if now["running"] else ""
+        return self._elsewhere
 
     @property
     def busy(self) -> bool:
@@ -61,6 +89,8 @@ class Training:
         return self.run
 
     def update(self, seconds: float) -> None:
+        if self._look_round.due(seconds):
+            self._elsewhere = None
         self._unwanted_s += seconds
         if self._unwanted_s > KEEP_WARM_S:
             self.spare.close()

@@ -88,7 +88,7 @@ def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, s
     game.click("Before and after")
     game.sees(f"Generation {record.best}")
     assert f"Generation {before.generation}" in game.text
-    assert game.window.settings.train_while_closed == "yes"
+    assert game.window.preferences.train_while_closed == "yes"
 
 
 def test_the_question_is_asked_once_and_no_starts_nothing(visit, store):
