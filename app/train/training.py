@@ -20,7 +20,7 @@ KEEP_WARM_S = 30
 LOOK_ROUND_EVERY_S = 1
 
 
-def training_of(window: Window) -> Training:
+def training_of(window: Window) -> "Training":
     training = window.services.setdefault(Training, Training(Store(), window.toast))
     assert isinstance(training, Training)
     return training
