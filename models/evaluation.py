@@ -8,15 +8,18 @@ from typing import Any, Protocol
 import numpy as np
 
 from alight.models.card import Card
+from alight.models.controller import Controller
 from alight.sim.constants import FRAME_S
 from alight.sim.level_format import Level
 from alight.sim.score import score
 from alight.sim.starts import Starts
-from alight.sim.state import Array, Outcome, State
+from alight.sim.state import TIMED_OUT, Array, Outcome, State
 from alight.sim.world import World
 
 # Sets these starts apart from those that an environment draws from the same seed.
 EVALUATION_STREAM = 1
+# What a flight must gain on its way to count as getting on.
+HEADWAY_M = 0.1
 
 
 class Flier(Protocol):
@@ -34,6 +37,10 @@ class Flights:
     switches: Array
     offset: Array
     score: Array
+    x: Array
+    y: Array
+    path: Array  # the metres that were left to fly
+    route_m: Array  # the length of a mission's whole route, and 0 on other levels
 
     @classmethod
     def join(cls, several: Iterable["Flights"]) -> "Flights":
@@ -48,57 +55,105 @@ class Flights:
         return float(self.landed.mean())
 
     def summary(self) -> dict[str, Any]:
-        """Offsets and time are means over the landings, and None without any. The rest cover every flight."""
-        landed = self.landed
+        """Offsets, time and speed are means over the landings, and None without any. The rest cover every flight."""
+        landed, missions = self.landed, self.route_m > 0
 
         def mean(values: Array) -> float | None:
-            return float(values[landed].mean()) if landed.any() else None
+            return float(values.mean()) if len(values) else None
 
         endings, counts = np.unique(self.outcome, return_counts=True)
-        return {
+        summary = {
             "flights": len(landed),
             "landing_rate": self.landing_rate,
             "landing_rate_interval": wilson_interval(int(landed.sum()), len(landed)),
-            "mean_offset_m": mean(np.abs(self.offset)),
-            "mean_signed_offset_m": mean(self.offset),
-            "mean_seconds": mean(self.seconds),
+            "mean_offset_m": mean(np.abs(self.offset[landed])),
+            "mean_signed_offset_m": mean(self.offset[landed]),
+            "mean_seconds": mean(self.seconds[landed]),
             "mean_score": float(self.score.mean()),
             "switches_per_second": float(self.switches.sum() / self.seconds.sum()),
             "outcomes": {Outcome(int(each)).name.lower(): int(n) for each, n in zip(endings, counts, strict=True)},
         }
+        if missions.any():
+            summary["mean_speed_m_s"] = mean(self.route_m[landed & missions] / self.seconds[landed & missions])
+        return summary
 
 
 def evaluate(
-    pilot: Flier, level: Level, flights: int, seed: int, watch: Callable[[int, int], object] | None = None
+    pilot: Flier,
+    level: Level,
+    flights: int,
+    seed: int,
+    watch: Callable[[int, int], object] | None = None,
+    patience_s: float | None = None,
 ) -> Flights:
     """Fly the first `flights` starts of `seed`.
 
-    `watch` is told how many flights have ended and how many of them failed. If it returns True, flying stops, and
-    the flights that are left count as failures.
+    After each decision `watch` is told how many flights have ended and how many of them failed. If it returns True,
+    flying stops, and the flights that are left count as failures. With `patience_s`, a flight that makes no headway
+    for so long is timed out at once.
     """
     starts = Starts(level, (seed, EVALUATION_STREAM))
     drones = min(flights, max(128, min(flights // 4, 1024)))
-    world, flown = World(level, starts.take(drones)), np.arange(drones)  # -1 where a drone has no flight left
-    results = np.zeros((5, flights))
+    return _fly(pilot, level, starts.take, drones, flights, watch, patience_s)
+
+
+def fly(pilot: Flier, level: Level, starts: State, patience_s: float | None = None) -> Flights:
+    """Fly these very starts."""
+    return _fly(pilot, level, lambda count: starts[:count], len(starts), len(starts), None, patience_s)
+
+
+def _fly(
+    pilot: Flier,
+    level: Level,
+    take: Callable[[int], State],
+    drones: int,
+    flights: int,
+    watch: Callable[[int, int], object] | None,
+    patience_s: float | None,
+) -> Flights:
+    world, flown = World(level, take(drones)), np.arange(drones)  # -1 where a drone has no flight left
+    controller = pilot.begin() if isinstance(pilot, Controller) else None
+    headway = Headway(flights, patience_s) if patience_s else None
+    results = np.zeros((8, flights))
     begun, ended, failed = drones, 0, 0
-    while ended < flights:
-        world.advance(pilot.throttles(level, world.state), pilot.card.frames_per_decision)
+    while ended < flights and not (watch and watch(ended, failed) is True):
+        sensed = world.state
+        throttles = controller.throttles(level, sensed, flown) if controller else pilot.throttles(level, sensed)
+        world.advance(throttles, pilot.card.frames_per_decision)
+        if headway:
+            headway.time_out_stalled(world.state, flown)
         over = world.state.outcome.nonzero()[0]
         if not len(over):
             continue
         counted = over[flown[over] >= 0]
         last = world.state[counted]
-        results[:, flown[counted]] = last.outcome, last.frame * FRAME_S, last.switches, last.offset, score(level, last)
+        ending = last.outcome, last.frame * FRAME_S, last.switches, last.offset, score(level, last)
+        results[:, flown[counted]] = *ending, last.x, last.y, last.path
         ended, failed = ended + len(last), failed + int((~last.landed).sum())
-        if watch and watch(ended, failed) is True:
-            break
         following = np.arange(begun, begun + len(over))
         flown[over], begun = np.where(following < flights, following, -1), begun + len(over)
-        world.place(over, starts.take(len(over)))
+        world.place(over, take(len(over)))
         if 0 < (flights - ended) * 8 <= len(flown) and len(flown) > 16:
             # The last few flights can last long, and need not drag the idle drones along.
             world, flown = World(level, world.state[flown >= 0]), flown[flown >= 0]
-    return Flights(*results)
+    if watch and ended == flights:
+        watch(ended, failed)
+    return Flights(*results, route_m=np.zeros(flights))
+
+
+class Headway:
+    """When each flight last came nearer to the end of its way."""
+
+    def __init__(self, flights: int, patience_s: float) -> None:
+        # Idle drones, whose number is -1, share a spare place at the end.
+        self._nearest, self._frame = np.full(flights + 1, np.inf), np.zeros(flights + 1)
+        self._patience_frames = patience_s / FRAME_S
+
+    def time_out_stalled(self, state: State, flown: Array) -> None:
+        nearer = state.path < self._nearest[flown] - HEADWAY_M
+        self._nearest[flown[nearer]], self._frame[flown[nearer]] = state.path[nearer], state.frame[nearer]
+        stalled = state.frame - self._frame[flown] >= self._patience_frames
+        state.outcome[stalled & (state.outcome == 0)] = TIMED_OUT
 
 
 def wilson_interval(landings: int, flights: int, z: float = 1.96) -> tuple[float, float]:

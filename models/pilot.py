@@ -40,6 +40,9 @@ class Pilot:
         self._outputs = [each.name for each in self._session.get_outputs() if each.name in OUTPUT_SHAPES]
         self._probe()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Pilot, (self.content, self.name)
+
     @classmethod
     def load(cls, path: Path, name: str | None = None) -> "Pilot":
         with naming(path):
@@ -48,6 +51,10 @@ class Pilot:
     @property
     def has_critic(self) -> bool:
         return "value" in self._outputs
+
+    def begin(self) -> "Pilot":
+        """The pilot for a new flight. A file remembers nothing, so it serves them all."""
+        return self
 
     def throttles(self, level: Level, state: State) -> Array:
         """[drones, 3]: what to hold for the next `card.frames_per_decision` frames."""

@@ -1,121 +1,74 @@
 """The Gymnasium environments. Importing this module registers `Alight-v0`."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
-from gymnasium.envs.registration import load_env_creator
-from gymnasium.utils import EzPickle
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from alight.sim import schema
 from alight.sim.constants import FRAMES_PER_SECOND
-from alight.sim.errors import AlightError
-from alight.sim.level import load_level
+from alight.sim.errors import AlightError, unknown
 from alight.sim.level_format import Level
-from alight.sim.rewards import Reward, load_reward, payments
-from alight.sim.sensors import LIMIT, Observer, fields_for
 from alight.sim.starts import Starts
 from alight.sim.state import LANDED, TIMED_OUT, Array, Outcome, State
-from alight.sim.world import World
+from alight.sim.task import Info, Step, Task
 
 MOST_DRONES = 65_536
-RENDERER = "alight.app.drawing.render:Renderer"
-Info = dict[str, Any]
-Step = tuple[Array, Array, Array, Array, Info]
+AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class Task:
-    """What the two environments share: the options, the spaces, and one decision in the world."""
-
-    world: World
-
-    def __init__(
-        self,
-        level: str | Path | Level = "classic",
-        *,
-        continuous: bool = False,
-        fields: Sequence[str] | None = None,
-        frames_per_decision: int = 4,
-        reward: str | Path | Reward | None = None,
-        render_mode: str | None = None,
-    ) -> None:
-        self.level = load_level(level)
-        self.observe = Observer(fields_for([self.level]) if fields is None else fields)
-        self.frames = schema.convert(frames_per_decision, int, schema.Rule(low=1, high=60), "frames_per_decision")
-        self.reward = load_reward(reward)
-        self.continuous = continuous
-        self.observation_space = spaces.Box(-LIMIT, LIMIT, (len(self.observe.fields),), np.float32)
-        self.action_space: spaces.Space[Any] = (
-            spaces.Box(0, 1, (3,), np.float32) if continuous else spaces.MultiBinary(3)
-        )
-        if render_mode not in (None, "human", "rgb_array"):
-            raise AlightError("render_mode must be None, 'human' or 'rgb_array'.")
-        self.render_mode = render_mode
-        self._renderer: Any = None
-
-    def decide(self, actions: Any, drones: int) -> Array:
-        """Fly one decision and return its rewards."""
-        throttles = np.asarray(actions)
-        if throttles.size != 3 * drones or throttles.shape[-1] != 3 or np.isnan(throttles.sum()):
-            raise AlightError("an action must be three numbers for each drone: main, left and right.")
-        throttles = throttles.reshape(drones, 3)
-        before = self.world.state
-        self.world.advance(throttles.clip(0, 1) if self.continuous else throttles > 0.5, self.frames)
-        return sum(payments(self.reward, self.level, before, self.world.state).values(), np.zeros(drones))
-
-    def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        self._renderer = self._renderer or load_env_creator(RENDERER)(level=self.level, mode=self.render_mode)
-        return self._renderer.render(self.world.state)
-
-    def show(self) -> None:
-        if self.render_mode == "human":
-            self.render()
-
-    def close(self) -> None:
-        if self._renderer:
-            self._renderer.close()
-            self._renderer = None
-
-
-class AlightEnv(gymnasium.Env[Array, Array], EzPickle):
+class AlightEnv(gymnasium.Env[Array, Array]):
     """One drone. `reset(seed=s, options={"flight": k})` starts as drone k of the batched environment does."""
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # type: ignore[misc]
 
     def __init__(self, level: str | Path | Level = "classic", render_mode: str | None = None, **options: Any) -> None:
-        EzPickle.__init__(self, level, render_mode, **options)
         self.task = task = Task(level, render_mode=render_mode, **options)
         self.fields, self.render_mode = task.observe.fields, render_mode
-        self.observation_space, self.action_space = task.observation_space, task.action_space
+        self.observation_space, self.action_space = task.spaces()
         self.metadata = {**self.metadata, "render_fps": FRAMES_PER_SECOND / task.frames}  # type: ignore[misc]
-        self._starts: Starts | None = None
+        self._spec: EnvSpec | None = None
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        # The time limit depends on the level and on frames_per_decision, so it cannot be registered. `make` keeps
+        # a caller's limit for its wrapper, which can only shorten a flight, and offers no other way to learn of it.
+        caller = sys._getframe(1)
+        if spec and caller.f_code is gymnasium.make.__code__:
+            self.task.limit_steps(caller.f_locals["max_episode_steps"] or caller.f_locals["env_spec"].max_episode_steps)
+        self._spec = spec and replace(spec, max_episode_steps=self.task.most_steps)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        flight = schema.convert(_option(options, "flight", 0), int, schema.Rule(low=0, high=MOST_DRONES), "flight")
         super().reset(seed=seed)
         task = self.task
-        if seed is not None or self._starts is None:
-            self._starts = Starts(task.level, self.np_random_seed if seed is None else seed)
-        flight = schema.convert((options or {}).get("flight", 0), int, schema.Rule(low=0, high=MOST_DRONES), "flight")
-        task.world = World(task.level, self._starts.take(flight + 1)[-1])
+        if seed is not None or task.starts is None:
+            task.starts = Starts(task.level, self.np_random_seed if seed is None else seed)
+        task.begin(task.starts.take(flight + 1)[-1])
         task.show()
-        return task.observe(task.level, task.world.state)[0], {}
+        return task.observations()[0], {}
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, Info]:
         task = self.task
-        if self._starts is None or task.world.state.outcome[0]:
-            raise gymnasium.error.ResetNeeded("Call reset before the first step, and after a flight has ended.")
+        if task.starts is None or task.world.state.outcome[0]:
+            raise ResetNeeded("Call reset before the first step, and after a flight has ended.")
         reward = float(task.decide(action, 1)[0])
         outcome = Outcome(int(task.world.state.outcome[0]))
         task.show()
-        info = {"landed": outcome == LANDED, "outcome": outcome.value}
-        return task.observe(task.level, task.world.state)[0], reward, outcome >= LANDED, outcome == TIMED_OUT, info
+        info = {"landed": outcome == LANDED, "is_success": outcome == LANDED, "outcome": outcome.value}
+        return task.observations()[0], reward, outcome >= LANDED, outcome == TIMED_OUT, info
 
     def render(self) -> Any:
         return self.task.render()
@@ -124,8 +77,8 @@ class AlightEnv(gymnasium.Env[Array, Array], EzPickle):
         self.task.close()
 
 
-class AlightVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
-    """Many drones in one world. A flight that ends is replaced in the same step.
+class AlightVectorEnv(VectorEnv[Array, Array, Array]):
+    """Many drones in one world. By default a flight that ends is replaced in the same step.
 
     `again`, if set, is asked which of the flights that have just ended should fly their start again. It is given
     which of them failed. `close_starts` is the share of flights that start close to the pad. Training aids set both.
@@ -133,57 +86,118 @@ class AlightVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
 
     metadata: ClassVar[dict[str, Any]] = {**AlightEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # type: ignore[misc]
 
-    def __init__(self, num_envs: int = 1, level: str | Path | Level = "classic", **options: Any) -> None:
-        EzPickle.__init__(self, num_envs, level, **options)
+    def __init__(
+        self,
+        num_envs: int = 1,
+        level: str | Path | Level = "classic",
+        *,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.SAME_STEP,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            if autoreset_mode not in AUTORESET_MODES:
+                raise unknown("autoreset_mode", str(autoreset_mode), AUTORESET_MODES)
+            autoreset_mode = AUTORESET_MODES[autoreset_mode]
         self.num_envs = schema.convert(num_envs, int, schema.Rule(low=1, high=MOST_DRONES), "num_envs")
         self.task = task = Task(level, **options)
-        self.fields, self.render_mode = task.observe.fields, task.render_mode
-        self.single_observation_space, self.single_action_space = task.observation_space, task.action_space
-        self.observation_space = batch_space(task.observation_space, self.num_envs)
-        self.action_space = batch_space(task.action_space, self.num_envs)
+        self.fields, self.render_mode, self.autoreset_mode = task.observe.fields, task.render_mode, autoreset_mode
+        self.single_observation_space, self.single_action_space = task.spaces()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        own = {"render_fps": FRAMES_PER_SECOND / task.frames, "autoreset_mode": autoreset_mode}
+        self.metadata = self.metadata | own  # type: ignore[misc]
         self.close_starts = 0.0
         self.again: Callable[[Array], Array] | None = None
-        self._starts: Starts | None = None
+        self._everyone = np.broadcast_to(True, self.num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        """`options={"reset_mask": mask}` restarts only the drones where the mask is true."""
+        task, mask = self.task, _option(options, "reset_mask", None)
+        if mask is not None:
+            mask = np.asarray(mask)
+            if mask.shape != (self.num_envs,) or mask.dtype != bool:
+                raise AlightError("reset_mask must hold true or false for each drone.")
+            if task.starts is None:
+                raise ResetNeeded("The first reset starts every drone, so it takes no reset_mask.")
         super().reset(seed=seed)
-        task = self.task
-        if seed is not None or self._starts is None:
-            self._starts = Starts(
-                task.level, int(self.np_random.integers(2**63)) if seed is None else seed, self.close_starts
-            )
-        self._begun = self._starts.take(self.num_envs)
-        task.world = World(task.level, self._begun)
+        if seed is not None or task.starts is None:
+            stream = int(self.np_random.integers(2**63)) if seed is None else seed
+            task.starts = Starts(task.level, stream, self.close_starts)
+        if mask is None:
+            self._begun = task.starts.take(self.num_envs)
+            task.begin(self._begun)
+        elif mask.any():
+            self._restart(task.starts, mask.nonzero()[0], task.world.state.outcome)
         task.show()
-        return task.observe(task.level, self._begun), {}
+        return task.observations(), {}
 
     def step(self, actions: Array) -> Step:
-        task, drones = self.task, self.num_envs
-        if self._starts is None:
-            raise gymnasium.error.ResetNeeded("Call reset before step.")
-        rewards = task.decide(actions, drones)
-        state = task.world.state
-        outcome = state.outcome.astype(np.int8)
-        landed, over = outcome == LANDED, outcome > 0
-        ended = over.nonzero()[0]
-        observations = final = task.observe(task.level, state)
-        if len(ended):
-            fresh = ended[~self.again(~landed[ended])] if self.again else ended
-            self._begun.table[:, fresh] = self._starts.take_table(len(fresh))
-            starts = State(self._begun.table[:, ended])
-            observations = final.copy()
-            observations[ended] = task.observe(task.level, starts)
-            task.world.place(ended, starts)
+        task = self.task
+        if task.starts is None:
+            raise ResetNeeded("Call reset before step.")
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            rewards = task.decide(actions, self.num_envs)
+        else:
+            rewards = self._decide_after_endings(task.starts, actions)
+        outcome = task.world.state.outcome.astype(np.int8)
+        landed, everyone = outcome == LANDED, self._everyone
+        observations = task.observations()
+        info = _info(landed, outcome, everyone)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            over = outcome > 0
+            info["final_obs"], info["final_info"] = observations, _info(landed, outcome, over)
+            info["_final_obs"] = info["_final_info"] = over
+            if len(ended := over.nonzero()[0]):
+                observations = observations.copy()
+                observations[ended] = task.observe(task.level, self._restart(task.starts, ended, outcome))
         task.show()
-        info = {"landed": landed, "outcome": outcome, "final_obs": final, "_final_obs": over}
         return observations, rewards, outcome >= LANDED, outcome == TIMED_OUT, info
 
     def render(self) -> Any:
+        """Gymnasium wants a picture for each drone. They share one world, so it is the same for all."""
         picture = self.task.render()
-        return None if picture is None else (picture,)
+        return None if picture is None else (picture,) * self.num_envs
 
     def close_extras(self, **kwargs: Any) -> None:
         self.task.close()
+
+    def _decide_after_endings(self, stream: Starts, actions: Array) -> Array:
+        """A drone whose flight ended in the last step spends this one on its new start."""
+        outcome = self.task.world.state.outcome
+        ended = outcome.nonzero()[0]
+        if len(ended) and self.autoreset_mode is AutoresetMode.DISABLED:
+            raise ResetNeeded("A flight has ended. Restart it with reset(options={'reset_mask': ...}).")
+        rewards = self.task.decide(actions, self.num_envs)
+        if len(ended):
+            rewards[ended] = 0
+            self._restart(stream, ended, outcome)
+        return rewards
+
+    def _restart(self, stream: Starts, drones: Array, outcome: Array) -> State:
+        fresh = drones[~self.again(outcome[drones] != LANDED)] if self.again else drones
+        self._begun.table[:, fresh] = stream.take_table(len(fresh))
+        starts = State(self._begun.table[:, drones])
+        self.task.world.place(drones, starts)
+        return starts
+
+
+def _info(landed: Array, outcome: Array, mask: Array) -> Info:
+    return {
+        "landed": landed,
+        "_landed": mask,
+        "is_success": landed,
+        "_is_success": mask,
+        "outcome": outcome,
+        "_outcome": mask,
+    }
+
+
+def _option(options: Info | None, name: str, default: Any) -> Any:
+    """The one option that a reset takes."""
+    for given in options or ():
+        if given != name:
+            raise unknown("option of reset", str(given), [name])
+    return (options or {}).get(name, default)
 
 
 gymnasium.register("Alight-v0", entry_point=f"{__name__}:AlightEnv", vector_entry_point=f"{__name__}:AlightVectorEnv")

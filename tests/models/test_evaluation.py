@@ -28,7 +28,9 @@ def test_flight_k_is_the_same_however_many_are_flown(name):
 
 def test_a_summary_takes_offsets_and_time_from_the_landings_and_the_rest_from_every_flight():
     outcomes = [Outcome.LANDED, Outcome.LANDED, Outcome.LOST]
-    summary = Flights(*np.array([outcomes, [1, 2, 7], [4, 6, 10], [0.1, -0.3, 5], [90, 60, 0]])).summary()
+    summary = Flights(
+        *np.array([outcomes, [1, 2, 7], [4, 6, 10], [0.1, -0.3, 5], [90, 60, 0]]), *np.zeros((4, 3))
+    ).summary()
     assert summary.pop("outcomes") == {"landed": 2, "lost": 1}
     assert summary.pop("landing_rate_interval") == wilson_interval(2, 3)
     means = {"mean_offset_m": 0.2, "mean_signed_offset_m": -0.1, "mean_seconds": 1.5, "mean_score": 50}
@@ -46,7 +48,9 @@ def test_the_interval_ends_where_the_rate_is_1_96_standard_errors_away(landings,
 def flights(failed=(), points=70):
     """200 flights, of which those with these numbers crashed."""
     landed = ~np.isin(np.arange(200), failed)
-    return Flights(np.where(landed, Outcome.LANDED, Outcome.LOST), *np.ones((3, 200)), points * landed * 1.0)
+    return Flights(
+        np.where(landed, Outcome.LANDED, Outcome.LOST), *np.ones((3, 200)), points * landed * 1.0, *np.zeros((4, 200))
+    )
 
 
 @pytest.mark.parametrize(
