@@ -22,7 +22,7 @@ from gymnasium.wrappers import TransformReward
 
 from alight.agents.catalogue import ALGORITHMS
 from alight.agents.rl.heads import Throttles
-from alight.agents.rl.protocol import Context, build
+from alight.agents.rl.protocol import Context
 
 GOALS = {"CartPole-v1": 475, "Pendulum-v1": -200}
 MOST_DECISIONS = 1_000_000
@@ -64,18 +64,18 @@ def solve(name: str, task: str, seed: int) -> tuple[int, float]:
     )
     context, seeds = Context(make_env, entry.configure(chosen), seed), np.random.default_rng(seed)
     with context.cleanup:
-        algorithm = build(entry, context)
+        algorithm = entry.build(context)
 
         def look(episodes: int) -> float:
             return mean_return(algorithm.actor, task, episodes, int(seeds.integers(2**30, 2**31)))
 
-        while context.tally.decisions < MOST_DECISIONS:
-            due = 1.2 * context.tally.decisions + 2000
-            while context.tally.decisions < due:
+        while context.counters.decisions < MOST_DECISIONS:
+            due = 1.2 * context.counters.decisions + 2000
+            while context.counters.decisions < due:
                 algorithm.step()
             if look(10) >= GOALS[task] and (reached := look(100)) >= GOALS[task]:
-                return context.tally.decisions, reached
-        return context.tally.decisions, look(100)
+                return context.counters.decisions, reached
+        return context.counters.decisions, look(100)
 
 
 def main() -> None:

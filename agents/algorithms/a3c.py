@@ -12,20 +12,20 @@ from dataclasses import replace
 import torch
 
 from alight.agents.algorithms.settings import A3CSettings
-from alight.agents.parallel.workers import STEPS_PER_BRIEFING, Link, Workers, add_to, context_for_worker, gain
+from alight.agents.parallel.workers import STEPS_PER_BRIEFING, Link, Workers, context_for_worker
+from alight.agents.rl.advantage_losses import advantage_losses, on_policy_rollout
 from alight.agents.rl.heads import Choice, Switches
-from alight.agents.rl.losses import advantage_losses, on_policy_rollout
 from alight.agents.rl.maths import step_scale
 from alight.agents.rl.networks import Actor, Critic
 from alight.agents.rl.optimiser import Optimiser
 from alight.agents.rl.protocol import Context, Stateful
-from alight.agents.rl.rollouts import Experience
+from alight.agents.rl.rollouts import Collector
 
 
 class A3C:
     def __init__(self, context: Context, settings: A3CSettings) -> None:
         self.context, self.settings = context, settings
-        self.actor, self.critic, self.optimiser = networks(context, settings, context.experience(drones=1))
+        self.actor, self.critic, self.optimiser = networks(context, settings, context.collector(drones=1))
         self.parts: dict[str, Stateful] = {"actor": self.actor, "critic": self.critic, "optimiser": self.optimiser}
         self.workers = Workers(settings.workers, work)
         context.cleanup.callback(self.workers.close)
@@ -36,10 +36,12 @@ class A3C:
             for worker in range(self.settings.workers):
                 self.send_weights(worker)
         worker, (gradient, gathered, figures) = self.workers.receive()
-        add_to(self.context.tally, gathered)
-        self.optimiser.apply(torch.from_numpy(gradient), step_scale(self.context.tally.decisions, self.settings.decay))
+        self.context.counters.add(*gathered)
+        self.optimiser.apply(
+            torch.from_numpy(gradient), step_scale(self.context.counters.decisions, self.settings.decay)
+        )
         self.send_weights(worker)
-        return dict(figures)
+        return {**figures, "grad_norm": self.optimiser.grad_norm}
 
     def send_weights(self, worker: int) -> None:
         due = self.pulls[worker] % (STEPS_PER_BRIEFING // self.settings.steps) == 0
@@ -52,21 +54,22 @@ class A3C:
 def work(link: Link) -> None:
     """The life of a worker. Its first weights come with a context."""
     while True:
-        weights, new_kit = link.receive()
-        if new_kit:
-            context, settings = new_kit, new_kit.settings
+        weights, briefing = link.receive()
+        if briefing:
+            context, settings = briefing, briefing.settings
             torch.manual_seed(context.seed)
-            experience = context.experience()
-            actor, critic, local = networks(context, settings, experience)
+            collector = context.collector()
+            actor, critic, local = networks(context, settings, collector)
         local.weights.copy_(torch.from_numpy(weights))
-        before = replace(context.tally)
-        losses = advantage_losses(actor, critic, on_policy_rollout(experience, actor, settings.steps), settings)
+        before = replace(context.counters)
+        rollout = on_policy_rollout(collector, actor, settings.steps)
+        losses = advantage_losses(actor, critic, rollout, settings.gamma, settings.gae_lambda)
         gradient = local.gradient(losses.total(settings.entropy))
-        link.send((gradient.numpy(), gain(before, context.tally), losses.figures()))
+        link.send((gradient.numpy(), context.counters.since(before), losses.figures()))
 
 
 def networks(
-    context: Context, settings: A3CSettings, experience: Experience
+    context: Context, settings: A3CSettings, collector: Collector
 ) -> tuple[Actor[Switches | Choice], Critic, Optimiser]:
-    actor, critic = context.actor_and_critic(experience)
+    actor, critic = context.actor_and_critic(collector)
     return actor, critic, context.optimiser(actor, critic, rate=settings.learning_rate, muon=settings.muon)

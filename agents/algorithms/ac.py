@@ -9,6 +9,7 @@ from collections.abc import Callable
 from torch import Tensor
 
 from alight.agents.algorithms.settings import ActorCriticSettings
+from alight.agents.rl.diagnostics import critic_figures, grad_norm
 from alight.agents.rl.maths import td_target, value_loss
 from alight.agents.rl.protocol import Context, Stateful
 
@@ -18,8 +19,8 @@ Target = Callable[[Tensor, Tensor, Tensor, float], Tensor]
 class ActorCritic:
     def __init__(self, context: Context, settings: ActorCriticSettings, target: Target = td_target) -> None:
         self.settings, self.target = settings, target
-        self.experience = context.experience()
-        self.actor, self.critic = context.actor_and_critic(self.experience)
+        self.collector = context.collector()
+        self.actor, self.critic = context.actor_and_critic(self.collector)
         self.actor_optimiser = context.optimiser(self.actor, rate=settings.actor_rate, muon=settings.muon)
         self.critic_optimiser = context.optimiser(self.critic, rate=settings.critic_rate, muon=settings.muon)
         self.parts: dict[str, Stateful] = {
@@ -31,8 +32,8 @@ class ActorCritic:
 
     def step(self) -> dict[str, float]:
         head, settings = self.actor.head, self.settings
-        logits = self.actor(self.experience.observation)
-        step = self.experience.step(head.sample(logits.detach()), head)
+        logits = self.actor(self.collector.observation)
+        step = self.collector.step(head.sample(logits.detach()))
 
         value = self.critic.value(step.observation)
         target = self.target(step.reward, self.critic.value(step.next_observation), step.terminated, settings.gamma)
@@ -44,4 +45,9 @@ class ActorCritic:
 
         self.critic_optimiser.minimise(critic_loss)
         self.actor_optimiser.minimise(actor_loss - settings.entropy * entropy)
-        return {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item(), "entropy": entropy.item()}
+        figures = {
+            "actor_loss": actor_loss.item(),
+            "entropy": entropy.item(),
+            **critic_figures(critic_loss, value, target),
+        }
+        return figures | {"grad_norm": grad_norm(self.actor_optimiser, self.critic_optimiser)}

@@ -1,18 +1,19 @@
 """Actor-critic with experience replay (Wang et al., 2017, algorithms 1 and 2), for discrete actions.
 
-Departures: one process flies all the drones; the number of replays for each rollout is fixed, not drawn; actor and
-critic share no layers; the optimiser is Adam with Muon; and steps shrink over the pilot's life.
+Departures: one process flies all the drones; the number of replays for each rollout is fixed, not drawn; the entropy
+bonus is added outside the trust region; actor and critic share no layers; the optimiser is Adam with Muon; and steps
+shrink over the pilot's life.
 """
 
 import torch
 from torch import Tensor
 
 from alight.agents.algorithms.settings import ACERSettings
+from alight.agents.rl.advantage_losses import Losses, on_policy_rollout
 from alight.agents.rl.heads import Choice, discrete_head
-from alight.agents.rl.losses import Losses, on_policy_rollout
 from alight.agents.rl.maths import retrace, step_scale, value_loss, within_trust_region
 from alight.agents.rl.protocol import Context, Stateful
-from alight.agents.rl.replay_buffer import Ring
+from alight.agents.rl.replay_buffer import RingBuffer
 from alight.agents.rl.rollouts import Transitions
 from alight.agents.rl.target_networks import TargetNetwork
 
@@ -21,22 +22,22 @@ LEAST_PROBABILITY = 1e-6
 
 class ACER:
     def __init__(self, context: Context, settings: ACERSettings) -> None:
-        self.settings, self.tally = settings, context.tally
-        self.experience = context.experience()
-        inputs, head = self.experience.observation.shape[1], discrete_head(self.experience.env.single_action_space)
+        self.settings, self.counters = settings, context.counters
+        self.collector = context.collector()
+        inputs, head = self.collector.observation.shape[1], discrete_head(self.collector.env.single_action_space)
         if not isinstance(head, Choice):
             raise TypeError("ACER needs Discrete actions")
         self.actor, self.critic = context.actor(inputs, head), context.critic(inputs, "q_each", head.width)
         self.average = TargetNetwork(self.actor, settings.tau)
         self.optimiser = context.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
-        self.buffer = Ring(max(1, settings.buffer // settings.steps))  # a row is one drone's part of a rollout
+        self.buffer = RingBuffer(max(1, settings.buffer // settings.steps))  # a row is one drone's part of a rollout
         self.parts: dict[str, Stateful] = {
             name: getattr(self, name) for name in ("actor", "critic", "average", "optimiser")
         }
 
     def step(self) -> dict[str, float]:
         settings = self.settings
-        rollout = on_policy_rollout(self.experience, self.actor, settings.steps)
+        rollout = on_policy_rollout(self.collector, self.actor, settings.steps)
         behaviour = self.probabilities(self.actor(rollout.observation).detach())
         self.buffer.add([each.transpose(0, 1) for each in (behaviour, *rollout)])
         losses = self.learn(behaviour, rollout)
@@ -44,7 +45,7 @@ class ACER:
             for _ in range(settings.replays):
                 behaviour, *replayed = (each.transpose(0, 1) for each in self.buffer.sample(settings.drones))
                 self.learn(behaviour, Transitions(*replayed))
-        return losses.figures()
+        return losses.figures() | {"grad_norm": self.optimiser.grad_norm}
 
     def learn(self, behaviour: Tensor, rollout: Transitions) -> Losses:
         """`behaviour`, [steps, drones, actions], holds the probabilities of the policy that flew the rollout."""
@@ -62,8 +63,8 @@ class ACER:
             kl_gradient = -self.probabilities(self.average.network(rollout.observation)) / policy
             gradient = within_trust_region(gradient, kl_gradient, settings.trust_region)
         entropy = -(policy * policy.log()).sum(-1).mean()
-        losses = Losses(-(gradient * policy).sum(-1).mean(), value_loss(q_taken, target), entropy)
-        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.tally.decisions, settings.decay))
+        losses = Losses(-(gradient * policy).sum(-1).mean(), value_loss(q_taken, target), entropy, q_taken, target)
+        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.decisions, settings.decay))
         self.average.follow()
         return losses
 

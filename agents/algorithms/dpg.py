@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import linear
 
 from alight.agents.algorithms.settings import DPGSettings
+from alight.agents.rl.diagnostics import critic_figures, grad_norm
 from alight.agents.rl.heads import Throttles
 from alight.agents.rl.maths import jittered, step_scale, td_target, value_loss
 from alight.agents.rl.networks import MLP
@@ -20,9 +21,9 @@ from alight.agents.rl.protocol import Context, Stateful
 
 class DPG:
     def __init__(self, context: Context, settings: DPGSettings) -> None:
-        self.settings, self.tally = settings, context.tally
-        self.experience = context.experience()
-        inputs, head = self.experience.observation.shape[1], Throttles(self.experience.env.single_action_space)
+        self.settings, self.counters = settings, context.counters
+        self.collector = context.collector()
+        inputs, head = self.collector.observation.shape[1], Throttles(self.collector.env.single_action_space)
         self.actor, self.critic = context.actor(inputs, head), context.critic(inputs)
         self.w = context.actor(inputs, head)  # one weight for each of the actor's
         self.actor_optimiser = context.optimiser(self.actor, rate=settings.actor_rate, muon=settings.actor_muon)
@@ -36,10 +37,10 @@ class DPG:
 
     def step(self) -> dict[str, float]:
         head, settings = self.actor.head, self.settings
-        outputs = self.actor(self.experience.observation)
+        outputs = self.actor(self.collector.observation)
         action = head.action(outputs)
         mu = action.detach()
-        step = self.experience.step(jittered(mu, settings.noise * torch.randn_like(mu)), head)
+        step = self.collector.step(jittered(mu, settings.noise * torch.randn_like(mu)))
 
         slope = (1 - mu.square()) * jacobian_times(self.actor, self.w, step.observation)  # dQ/da, through the tanh
         with torch.no_grad():
@@ -50,19 +51,20 @@ class DPG:
         critic_loss = value_loss(value, target - advantage.detach())
         actor_loss = -(slope.detach() * action).sum(-1).mean()
 
-        scale = step_scale(self.tally.decisions, settings.decay)
+        scale = step_scale(self.counters.decisions, settings.decay)
         self.w_optimiser.minimise(value_loss(advantage, target - value.detach()), scale)
         self.critic_optimiser.minimise(critic_loss, scale)
         self.actor_optimiser.minimise(actor_loss + settings.saturation * outputs.square().mean(), scale)
-        return {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item()}
+        figures = {"actor_loss": actor_loss.item(), **critic_figures(critic_loss, value + advantage.detach(), target)}
+        return figures | {"grad_norm": grad_norm(self.actor_optimiser, self.critic_optimiser, self.w_optimiser)}
 
 
-def jacobian_times(stack: MLP, w: MLP, inputs: Tensor) -> Tensor:
-    """How fast the outputs change as the stack's weights move along w: the chain rule, forwards. Linear in w."""
+def jacobian_times(network: MLP, w: MLP, inputs: Tensor) -> Tensor:
+    """How fast the outputs change as the network's weights move along w: the chain rule, forwards. Linear in w."""
     change = linear(inputs, *w.layers[0])
-    for before, (weight, _), along in zip(stack.layers, stack.layers[1:], w.layers[1:], strict=False):
+    for before, (weight, _), along in zip(network.layers, network.layers[1:], w.layers[1:], strict=False):
         with torch.no_grad():
-            inputs = getattr(torch, stack.activation)(linear(inputs, *before))
-            derivative = inputs.sign() if stack.activation == "relu" else 1 - inputs.square()
+            inputs = getattr(torch, network.activation)(linear(inputs, *before))
+            derivative = inputs.sign() if network.activation == "relu" else 1 - inputs.square()
         change = linear(change * derivative, weight.detach()) + linear(inputs, *along)
     return change

@@ -1,7 +1,7 @@
 """Proximal policy optimisation (Schulman et al., 2017): the clipped objective, or the adaptive KL penalty.
 
 Departures: advantages are normalised over each rollout, the hidden layers take Muon's steps, and all steps shrink
-over the pilot's life.
+over the pilot's life. The penalty's weight is kept within limits.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from alight.agents.algorithms.settings import PPOSettings
-from alight.agents.rl.losses import advantages, on_policy_rollout
+from alight.agents.rl.advantage_losses import Losses, advantages, on_policy_rollout
+from alight.agents.rl.diagnostics import approx_kl, clip_fraction
 from alight.agents.rl.maths import adapted_penalty, clipped_objective, normalised, step_scale, value_loss
 from alight.agents.rl.protocol import Context, Stateful
 
@@ -20,9 +21,9 @@ class PPO:
         self, context: Context, settings: PPOSettings, agree: Callable[[Tensor], Tensor] = lambda mine: mine
     ) -> None:
         """`agree` turns this learner's gradient, or its KL divergence, into the one to act on."""
-        self.settings, self.tally, self.agree = settings, context.tally, agree
-        self.experience = context.experience()
-        self.actor, self.critic = context.actor_and_critic(self.experience)
+        self.settings, self.counters, self.agree = settings, context.counters, agree
+        self.collector = context.collector()
+        self.actor, self.critic = context.actor_and_critic(self.collector)
         self.optimiser = context.optimiser(self.actor, self.critic, rate=settings.learning_rate, muon=settings.muon)
         self.penalty = torch.nn.ParameterDict({"weight": torch.nn.Parameter(torch.ones(()), requires_grad=False)})
         self.parts: dict[str, Stateful] = {
@@ -39,7 +40,7 @@ class PPO:
     def gather(self) -> list[Tensor]:
         """A rollout, flat: observations, actions, the logits and log-probabilities then, advantages and returns."""
         head, settings = self.actor.head, self.settings
-        rollout = on_policy_rollout(self.experience, self.actor, settings.steps)
+        rollout = on_policy_rollout(self.collector, self.actor, settings.steps)
         logits, value = self.actor(rollout.observation), self.critic.value(rollout.observation)
         advantage = advantages(self.critic, value, rollout, settings.gamma, settings.gae_lambda)
         log_prob = head.log_prob(logits, rollout.action)
@@ -48,22 +49,25 @@ class PPO:
 
     def learn(self, *batch: Tensor) -> dict[str, float]:
         settings, (observation, _, old_logits, *_) = self.settings, batch
-        scale = step_scale(self.tally.decisions, settings.decay)
+        scale = step_scale(self.counters.decisions, settings.decay)
         for _ in range(settings.epochs):
             order = torch.randperm(len(observation))
             for minibatch in zip(
                 *(each.index_select(0, order).split(settings.minibatch) for each in batch), strict=True
             ):
-                actor_loss, critic_loss, entropy = self.losses(*minibatch)
-                gradient = self.optimiser.gradient(actor_loss + critic_loss - settings.entropy * entropy)
+                losses, ratio = self.losses(*minibatch)
+                gradient = self.optimiser.gradient(losses.total(settings.entropy))
                 self.optimiser.apply(self.agree(gradient), scale)
-        if settings.objective == "kl":
+        figures = losses.figures() | {"approx_kl": approx_kl(ratio), "grad_norm": self.optimiser.grad_norm}
+        if settings.objective == "clip":
+            figures["clip_fraction"] = clip_fraction(ratio, settings.clip)
+        else:
             with torch.no_grad():
                 kl = self.agree(self.actor.head.kl(old_logits, self.actor(observation)).mean())
                 self.penalty["weight"].fill_(
                     adapted_penalty(float(self.penalty["weight"]), float(kl), settings.kl_target)
                 )
-        return {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item(), "entropy": entropy.item()}
+        return figures
 
     def losses(
         self,
@@ -73,11 +77,13 @@ class PPO:
         old_log_prob: Tensor,
         advantage: Tensor,
         target: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> tuple[Losses, Tensor]:
+        """The losses, and how much likelier each action has become."""
         head, logits = self.actor.head, self.actor(observation)
         ratio = (head.log_prob(logits, action) - old_log_prob).exp()
         if self.settings.objective == "clip":
             objective = clipped_objective(ratio, advantage, self.settings.clip)
         else:
             objective = ratio * advantage - self.penalty["weight"] * head.kl(old_logits, logits)
-        return -objective.mean(), value_loss(self.critic.value(observation), target), head.entropy(logits).mean()
+        value = self.critic.value(observation)
+        return Losses(-objective.mean(), value_loss(value, target), head.entropy(logits).mean(), value, target), ratio

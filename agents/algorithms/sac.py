@@ -1,8 +1,9 @@
 """Soft actor-critic with a learned temperature (Haarnoja et al., 2018, "Algorithms and Applications", algorithm 1).
 
 Departures: many drones fly at once; a target sums the rewards to the end of its rollout, without the entropy on the
-way (`steps=1` is the paper's); the networks' optimiser is Adam with Muon, and their steps shrink over the pilot's
-life; and the temperature takes plain gradient steps on its logarithm.
+way and uncorrected for the older policy that earned them, and so is biased (`steps=1` is the paper's); the networks'
+optimiser is Adam with Muon, and their steps shrink over the pilot's life; and the temperature takes plain gradient
+steps on its logarithm.
 """
 
 import math
@@ -12,19 +13,20 @@ import torch
 from torch import Tensor
 
 from alight.agents.algorithms.settings import SACSettings
+from alight.agents.rl.diagnostics import critic_figures, grad_norm
 from alight.agents.rl.heads import GaussianThrottles
 from alight.agents.rl.maths import soft_value, step_scale, td_target, value_loss
 from alight.agents.rl.protocol import Context, Stateful
 from alight.agents.rl.replay_buffer import ReplayBuffer
-from alight.agents.rl.returns import Leaps
+from alight.agents.rl.returns import NStepTransitions
 from alight.agents.rl.target_networks import TargetNetwork, twin_critics
 
 
 class SAC:
     def __init__(self, context: Context, settings: SACSettings) -> None:
-        self.settings, self.tally = settings, context.tally
-        self.experience, self.buffer = context.experience(), ReplayBuffer(settings)
-        inputs, head = self.experience.observation.shape[1], GaussianThrottles(self.experience.env.single_action_space)
+        self.settings, self.counters = settings, context.counters
+        self.collector, self.buffer = context.collector(), ReplayBuffer(settings)
+        inputs, head = self.collector.observation.shape[1], GaussianThrottles(self.collector.env.single_action_space)
         self.actor = context.actor(inputs, head)
         self.critic, self.twin = twin_critics(context, head.count + inputs)
         self.target_critic, self.target_twin = (
@@ -41,12 +43,14 @@ class SAC:
 
     def step(self) -> dict[str, float]:
         head, settings, figures = self.actor.head, self.settings, {}
-        self.buffer.add(self.experience.rollout(lambda seen: head.sample(self.actor(seen))[0], head, settings.steps))
-        scale = step_scale(self.tally.decisions, settings.decay)
+        self.buffer.add(self.collector.rollout(lambda seen: head.sample(self.actor(seen))[0], settings.steps))
+        scale = step_scale(self.counters.decisions, settings.decay)
         for batch in self.buffer.batches():
             target, seen = self.target(batch), (batch.observation, batch.action)
-            critic_loss = value_loss(self.critic.q(*seen), target) + value_loss(self.twin.q(*seen), target)
+            q = self.critic.q(*seen)
+            critic_loss = value_loss(q, target) + value_loss(self.twin.q(*seen), target)
             self.critic_optimiser.minimise(critic_loss, scale)
+            figures = critic_figures(critic_loss, q, target)
 
             action, log_prob = head.sample(self.actor(batch.observation))
             q, other_q = self.critic.q(batch.observation, action), self.twin.q(batch.observation, action)
@@ -57,11 +61,12 @@ class SAC:
             self.temperature.learn(entropy / head.count - settings.target_entropy, settings.temperature_rate)
             self.target_critic.follow()
             self.target_twin.follow()
-            figures = {"actor_loss": actor_loss.item(), "critic_loss": critic_loss.item(), "entropy": entropy}
+            figures |= {"actor_loss": actor_loss.item(), "entropy": entropy}
+            figures["grad_norm"] = grad_norm(self.actor_optimiser, self.critic_optimiser)
         return figures
 
     @torch.no_grad()
-    def target(self, batch: Leaps) -> Tensor:
+    def target(self, batch: NStepTransitions) -> Tensor:
         action, log_prob = self.actor.head.sample(self.actor(batch.next_observation))
         ahead = batch.next_observation, action
         q, other_q = self.target_critic.network.q(*ahead), self.target_twin.network.q(*ahead)

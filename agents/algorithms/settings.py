@@ -5,6 +5,8 @@ from typing import Any
 
 from alight.sim.schema import option, rule_of
 
+MOST_PROCESSES = 32
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -17,14 +19,6 @@ class Settings:
         0.98, "The discount: a reward counts this much less for each decision that it lies ahead.", 0, 1
     )
     momentum: float = option(0.9, "How much of the earlier gradients each step carries on with.", 0, 0.99)
-    frames_per_decision: int = option(4, "For how many frames a decision holds.", 1, 16)
-    mirror: bool = option(
-        True, "A new pilot sees the world flipped when the pad is to its left, so it learns one side."
-    )
-    quiet_start: bool = option(True, "A new pilot heeds only the pad and its own motion, until the rest prove useful.")
-    retry: float = option(0.5, "The chance that a failed start is flown again, to practise what is hard.", 0, 0.99)
-    close: float = option(0.5, "The share of flights that start close to the pad, where landing is learned.", 0, 0.9)
-    check_every: int = option(32_768, "The usual decisions between checks. They spread out as a run goes on.", 256, 1e9)
 
 
 def changed(base: type[Settings], name: str, default: Any) -> Any:
@@ -41,6 +35,10 @@ def muon_rate(default: float) -> Any:
     return option(default, "The size of each Muon step on the hidden layers. At 0, Adam moves them too.", 0, 1)
 
 
+def decay(default: int) -> Any:
+    return option(default, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
+
+
 def entropy_bonus(default: float) -> Any:
     return option(default, "The bonus for keeping choices uncertain, which keeps the pilot exploring.", 0, 1)
 
@@ -51,58 +49,6 @@ def rollout_steps(default: int) -> Any:
 
 def gae_lambda(default: float) -> Any:
     return option(default, "How far advantages trust real rewards (1) over the critic (0).", 0, 1)
-
-
-@dataclass(frozen=True)
-class ActorCriticSettings(Settings):
-    actor_rate: float = learning_rate(1e-3, "the actor")
-    critic_rate: float = learning_rate(3e-3, "the critic")
-    muon: float = muon_rate(0.0)
-    entropy: float = entropy_bonus(0.001)
-
-
-@dataclass(frozen=True)
-class PPOSettings(Settings):
-    drones: int = changed(Settings, "drones", 288)
-    hidden: int = changed(Settings, "hidden", 32)
-    gamma: float = changed(Settings, "gamma", 0.97)
-    retry: float = changed(Settings, "retry", 0.97)
-    close: float = changed(Settings, "close", 0.7)
-    momentum: float = changed(Settings, "momentum", 0.7)
-    steps: int = rollout_steps(8)
-    epochs: int = option(3, "Passes over each rollout.", 1, 50)
-    minibatch: int = option(768, "Decisions in each gradient step.", 16, 1 << 20)
-    learning_rate: float = learning_rate(0.015, "Adam")
-    muon: float = muon_rate(0.08)
-    decay: int = option(300_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
-    gae_lambda: float = gae_lambda(0.95)
-    entropy: float = entropy_bonus(0.005)
-    objective: str = option(
-        "clip", "What keeps an update small: a clip, or an adaptive KL penalty.", choices=("clip", "kl")
-    )
-    clip: float = option(0.3, "How far an action's probability ratio may move before it stops counting.", 0.01, 1)
-    kl_target: float = option(0.02, "The KL divergence for each update that the penalty aims at.", 1e-4, 1)
-
-
-PPO_ON_SEVERAL_LEVELS = {
-    "hidden": 128,
-    "drones": 1536,
-    "minibatch": 4096,
-    "muon": 0.01,
-    "learning_rate": 2e-3,
-    "steps": 16,
-    "epochs": 2,
-    "gamma": 0.98,
-    "clip": 0.2,
-    "decay": 4_000_000,
-    "momentum": 0.9,
-    "gae_lambda": 0.9,
-    "retry": 0.9,
-    "close": 0.3,
-}
-
-
-MOST_PROCESSES = 32
 
 
 def muon_rate_of(default: float, network: str) -> Any:
@@ -130,15 +76,45 @@ def saturation(default: float) -> Any:
 
 
 @dataclass(frozen=True)
-class Shared(Settings):
-    drones: int = changed(Settings, "drones", 512)
-    hidden: int = changed(Settings, "hidden", 32)
-    retry: float = changed(Settings, "retry", 0.9)
-    decay: int = option(2_000_000, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
+class ActorCriticSettings(Settings):
+    actor_rate: float = learning_rate(1e-3, "the actor")
+    critic_rate: float = learning_rate(3e-3, "the critic")
+    muon: float = muon_rate(0.0)
+    entropy: float = entropy_bonus(0.001)
 
 
 @dataclass(frozen=True)
-class ReinforceSettings(Shared):
+class PPOSettings(Settings):
+    drones: int = changed(Settings, "drones", 288)
+    hidden: int = changed(Settings, "hidden", 32)
+    gamma: float = changed(Settings, "gamma", 0.97)
+    momentum: float = changed(Settings, "momentum", 0.7)
+    steps: int = rollout_steps(8)
+    epochs: int = option(3, "Passes over each rollout.", 1, 50)
+    minibatch: int = option(768, "Decisions in each gradient step.", 16, 1 << 20)
+    learning_rate: float = learning_rate(0.015, "Adam")
+    muon: float = muon_rate(0.08)
+    decay: int = decay(300_000)
+    gae_lambda: float = gae_lambda(0.95)
+    entropy: float = entropy_bonus(0.005)
+    objective: str = option(
+        "clip", "What keeps an update small: a clip, or an adaptive KL penalty.", choices=("clip", "kl")
+    )
+    clip: float = option(0.3, "How far an action's probability ratio may move before it stops counting.", 0.01, 1)
+    kl_target: float = option(0.02, "The KL divergence for each update that the penalty aims at.", 1e-4, 1)
+
+
+@dataclass(frozen=True)
+class DecaySettings(Settings):
+    """What the algorithms below have, whose steps shrink as they learn."""
+
+    drones: int = changed(Settings, "drones", 512)
+    hidden: int = changed(Settings, "hidden", 32)
+    decay: int = decay(2_000_000)
+
+
+@dataclass(frozen=True)
+class ReinforceSettings(DecaySettings):
     steps: int = rollout_steps(8)
     learning_rate: float = learning_rate(5e-3, "Adam")
     muon: float = muon_rate(0.03)
@@ -146,7 +122,7 @@ class ReinforceSettings(Shared):
 
 
 @dataclass(frozen=True)
-class AdvantageSettings(Shared):
+class AdvantageSettings(DecaySettings):
     steps: int = rollout_steps(4)
     gae_lambda: float = gae_lambda(0.95)
     entropy: float = entropy_bonus(0.005)
@@ -179,8 +155,8 @@ class DPPOSettings(PPOSettings):
 
 
 @dataclass(frozen=True)
-class ACERSettings(Shared):
-    drones: int = changed(Shared, "drones", 256)
+class ACERSettings(DecaySettings):
+    drones: int = changed(DecaySettings, "drones", 256)
     steps: int = rollout_steps(6)
     replays: int = option(1, "Updates from the buffer for each one from a fresh rollout.", 0, 16)
     buffer: int = buffer_size(32_768)
@@ -204,7 +180,7 @@ class ACKTRSettings(AdvantageSettings):
 
 
 @dataclass(frozen=True)
-class ThrottleSettings(Shared):
+class ThrottleSettings(DecaySettings):
     actor_rate: float = learning_rate(3e-3, "the actor")
     critic_rate: float = learning_rate(5e-3, "the critic")
     actor_muon: float = muon_rate_of(0.015, "actor")
@@ -222,10 +198,10 @@ class DPGSettings(ThrottleSettings):
 
 @dataclass(frozen=True)
 class ReplaySettings(ThrottleSettings):
-    drones: int = changed(Shared, "drones", 192)
-    momentum: float = changed(Shared, "momentum", 0.8)
+    drones: int = changed(DecaySettings, "drones", 192)
+    momentum: float = changed(DecaySettings, "momentum", 0.8)
     critic_rate: float = changed(ThrottleSettings, "critic_rate", 8e-3)
-    decay: int = changed(Shared, "decay", 1_000_000)
+    decay: int = changed(DecaySettings, "decay", 1_000_000)
     steps: int = option(4, "Decisions that each drone makes between updates, and the most that a target spans.", 1, 64)
     updates: int = option(3, "Updates after each rollout.", 1, 256)
     batch: int = option(512, "Decisions in each update.", 16, 65_536)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from onnx import TensorProto, helper, numpy_helper
+from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from alight.sim.state import Array
 
@@ -26,6 +26,16 @@ class Graph:
         name = f"{operator.lower()}{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
+
+    def include(self, other: GraphProto, source: str) -> list[str]:
+        """Add another graph, with `source` as its first input. Its weights keep their names. Returns its outputs."""
+        names = {"": "", other.input[0].name: source} | {each.name: each.name for each in other.initializer}
+        self._constants += other.initializer
+        for node in other.node:
+            for ends in node.input, node.output:
+                ends[:] = [names.get(name, f"included/{name}") for name in ends]
+            self._nodes.append(node)
+        return [names.get(each.name, f"included/{each.name}") for each in other.output]
 
     def output(self, name: str, source: str, *shape: int) -> None:
         self._nodes.append(helper.make_node("Identity", [source], [name]))

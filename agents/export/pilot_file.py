@@ -1,55 +1,56 @@
 """Networks to one self-contained ONNX file, and back to weights."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import onnx
+from torch import nn
 
 from alight.agents.export.graph import Graph
-from alight.agents.rl.heads import Head
-from alight.agents.rl.networks import MLP, Activation, Actor, Critic, Weights
-from alight.agents.runs.wrappers import SWAPPED_SIDES
+from alight.agents.export.networks import Outputs, add_mlps, add_policy
+from alight.agents.rl.networks import Activation, Actor, Critic, Weights
 from alight.models.card import METADATA_KEY, Card
 from alight.sim.errors import AlightError
-from alight.sim.sensors import mirror_of
+from alight.sim.mirror import SWAPPED_SIDES, Mirror
 
 
-def export(actor: Actor[Head], critic: Critic | None, card: Card) -> bytes:
+def export(actor: nn.Module, critic: nn.Module | None, card: Card) -> bytes:
+    """An algorithm's networks, ours or a user's."""
+    if isinstance(actor, Actor) and (critic is None or isinstance(critic, Critic)):
+        return pilot_file(card, lambda graph, seen: add_mlps(graph, seen, actor, critic))
+    return pilot_file(card, lambda graph, seen: add_policy(graph, seen, actor, critic, card))
+
+
+def pilot_file(card: Card, add_networks: Callable[[Graph, str], Outputs]) -> bytes:
+    """`add_networks` is given the observation as it was seen in training. The card's mirror goes round them."""
     graph, seen, flipped = Graph(), "observation", None
-    if card.mirror:
-        partner, sign = mirror_of(card.fields)
-        pad_dx = graph.node("Gather", seen, graph.constant(np.array([card.fields.index("pad_dx")])), axis=1)
-        flipped = graph.node("Less", pad_dx, graph.constant(np.zeros(1, np.float32)))
-        image = graph.node("Mul", graph.node("Gather", seen, graph.constant(partner), axis=1), graph.constant(sign))
-        seen = graph.node("Where", flipped, image, seen)
+    if card.pivot:
+        mirror = Mirror(card.fields, card.pivot)
+        pivot = graph.node("Gather", seen, graph.constant(np.array([mirror.pivot_at])), axis=1)
+        flipped = graph.node("Less", pivot, graph.constant(np.zeros(1, np.float32)))
+        partners = graph.node("Gather", seen, graph.constant(mirror.partner), axis=1)
+        seen = graph.node("Where", flipped, graph.node("Mul", partners, graph.constant(mirror.sign)), seen)
 
-    exported = actor.head.export(graph, _walk(graph, actor, "actor", seen))
-    for name, source in ("thrusters", exported.thrusters), ("probabilities", exported.probabilities):
+    outputs = add_networks(graph, seen)
+    for name, source in ("thrusters", outputs.thrusters), ("probabilities", outputs.probabilities):
         if source and flipped:
             swapped = graph.node("Gather", source, graph.constant(SWAPPED_SIDES), axis=1)
             source = graph.node("Where", flipped, swapped, source)
         if source:
             graph.output(name, source, 3)
-
-    if critic is not None:
-        last_axis = graph.constant(np.array([1]))
-        inputs = graph.node("Concat", exported.action, seen, axis=1) if critic.kind == "q" else seen
-        value = _walk(graph, critic, critic.kind, inputs)
-        if critic.kind == "q_each":
-            value = graph.node("GatherElements", value, graph.node("Unsqueeze", exported.action, last_axis), axis=1)
-        graph.output("value", graph.node("Squeeze", value, last_axis))
+    if outputs.value:
+        graph.output("value", outputs.value)
     return graph.serialise("observation", len(card.fields), {METADATA_KEY: card.to_json()})
 
 
-def _walk(graph: Graph, stack: MLP, prefix: str, signal: str) -> str:
-    for at, (weight, bias) in enumerate(stack.layers):
-        if at:
-            signal = graph.node(stack.activation.capitalize(), signal)
-        matrix = graph.constant(weight.detach().numpy(), f"{prefix}.weight{at}")
-        signal = graph.node(
-            "Gemm", signal, matrix, graph.constant(bias.detach().numpy(), f"{prefix}.bias{at}"), transB=1
-        )
-    return signal
+def weights_in(content: bytes) -> Weights:
+    """Every tensor in a pilot file, by name."""
+    return _weights(onnx.load_from_string(content).graph)
+
+
+def _weights(graph: onnx.GraphProto) -> Weights:
+    return {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer if each.raw_data}
 
 
 class Networks(NamedTuple):
@@ -64,10 +65,10 @@ class Networks(NamedTuple):
 
 def networks_in(content: bytes, fields: int) -> Networks:
     graph = onnx.load_from_string(content).graph
-    weights = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer if each.raw_data}
+    weights = _weights(graph)
 
     def shapes(prefix: str, inputs: int) -> list[tuple[int, ...]] | None:
-        """The shapes of a stack's matrices, if it is one that `export` could have written."""
+        """The shapes of a network's matrices, if it is one that `export` could have written."""
         found: list[tuple[int, ...]] = []
         while (weight := weights.get(f"{prefix}.weight{len(found)}")) is not None:
             bias = weights.get(f"{prefix}.bias{len(found)}")
@@ -79,7 +80,9 @@ def networks_in(content: bytes, fields: int) -> Networks:
     actor = shapes("actor", fields)
     critics = [shapes("value", fields), shapes("q", fields + 3), shapes("q_each", fields)]
     if not actor or len(actor) < 2 or any(each is None or len(each) not in (0, len(actor)) for each in critics):
-        raise AlightError("this pilot was not made by Alight, so it flies but cannot be trained. Name another --pilot.")
-    hidden = max(shape[0] for stack in (actor, *critics) for shape in (stack or [])[:-1])
+        raise AlightError(
+            "this pilot was not made by Alight's algorithms, so it flies but cannot be trained by them. Name another --pilot."
+        )
+    hidden = max(shape[0] for network in (actor, *critics) for shape in (network or [])[:-1])
     activation: Activation = "relu" if any(node.op_type == "Relu" for node in graph.node) else "tanh"
     return Networks(weights, activation, hidden, len(actor) - 1, actor[-1][0])

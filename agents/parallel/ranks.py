@@ -1,10 +1,10 @@
 """The ranks of a distributed run, on torch.distributed. Rank 0 leads, and it alone reads and writes the store.
 
-Ranks send each other pickles, with no password and no encryption: use them on a network that you trust.
+Ranks exchange tensors and JSON, and never code. They have no password and no encryption.
 """
 
+import json
 import os
-import pickle
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
@@ -15,11 +15,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from alight.agents.parallel.workers import Link, Workers, ignore_interruptions
+from alight.agents.parallel.workers import Link, Workers
 from alight.sim.errors import AlightError
 
 distributed: Any = torch.distributed  # it declares few of its names to a type checker
 LOOPBACK = "127.0.0.1"
+LONGEST_MESSAGE = 64 * 2**20
 # Rank 0 soon gives up on a rank that is silent. The others must sit through its pauses.
 LEADER_PATIENCE, FOLLOWER_PATIENCE = timedelta(seconds=120), timedelta(days=20)
 
@@ -47,62 +48,59 @@ class Ranks:
     def mean(self, mine: Tensor) -> Tensor:
         return self.total(mine) / self.size
 
-    def announce(self, message: object = None) -> Any:
-        """Rank 0's message, on every rank."""
-        content = bytearray(b"" if message is None else pickle.dumps(message))
-        length = torch.tensor([len(content)])
+    def share(self, tensor: Tensor) -> None:
+        """Overwrite every rank's tensor with rank 0's."""
         with _noticing_loss(self.rank):
-            self._group.broadcast(length, 0).wait()
-            if not length:
-                return None
-            content = content or bytearray(int(length))
-            self._group.broadcast(torch.frombuffer(content, dtype=torch.uint8), 0).wait()
-        return pickle.loads(content) if self.rank else message
+            self._group.broadcast(tensor, 0).wait()
+
+    def announce(self, message: object = None) -> Any:
+        """Rank 0's message, on every rank. It travels as JSON."""
+        content = bytearray(b"" if message is None else json.dumps(message).encode())
+        length = torch.tensor([len(content)])
+        self.share(length)
+        if not length:
+            return None
+        if not 0 < length <= LONGEST_MESSAGE:
+            raise AlightError(f"a message between ranks may hold at most {LONGEST_MESSAGE // 2**20} MiB.")
+        content = content or bytearray(int(length))
+        self.share(torch.frombuffer(content, dtype=torch.uint8))
+        return json.loads(content)
 
     def close(self) -> None:
         del self._group
 
 
 def lead(size: int, job: Callable[[Ranks], object], cleanup: ExitStack) -> Ranks:
-    """Become rank 0 while the others call `job`: those of torchrun, or else new ones that make `size` in all."""
+    """Become rank 0: of torchrun's ranks, which know their job, or else of `size` in all, where new ones call `job`."""
     if "TORCHELASTIC_RUN_ID" in os.environ:
-        ranks = _join_torchrun()
+        ranks = join_torchrun()
     else:
         workers = Workers(size - 1, _follow_locally)
         cleanup.callback(workers.close)
         with TemporaryDirectory(prefix="alight-") as folder:
             meeting_place = str(Path(folder, "ranks"))
             for rank in range(1, size):
-                workers.send(rank - 1, (meeting_place, rank, size))
+                workers.send(rank - 1, (job, meeting_place, rank, size))
             ranks = _join_locally(meeting_place, 0, size)
             ranks.total(torch.zeros(1))  # everyone has now read the file
     cleanup.callback(ranks.close)
-    ranks.announce(job)
     return ranks
-
-
-def follow() -> None:
-    """Be one of torchrun's other ranks, until rank 0 ends the run."""
-    torch.set_num_threads(1)
-    ranks = _join_torchrun()
-    job = ranks.announce()
-    ignore_interruptions()
-    job(ranks)
 
 
 def _follow_locally(link: Link) -> None:
     # Rank 0 shares this terminal, and says what went wrong.
     with suppress(AlightError):
-        ranks = _join_locally(*link.receive())
+        job, *place = link.receive()
+        ranks = _join_locally(*place)
         ranks.total(torch.zeros(1))
-        ranks.announce()(ranks)
+        job(ranks)
 
 
 def _join_locally(meeting_place: str, rank: int, size: int) -> Ranks:
     return Ranks(distributed.FileStore(meeting_place, -1), rank, size, LOOPBACK)
 
 
-def _join_torchrun() -> Ranks:
+def join_torchrun() -> Ranks:
     rank = int(os.environ["RANK"])
     with _noticing_loss(rank):
         store, _, size = next(distributed.rendezvous("env://", timeout=_patience(rank)))

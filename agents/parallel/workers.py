@@ -1,11 +1,15 @@
-"""Worker processes, which live no longer than the process that started them and leave Ctrl-C to it."""
+"""Worker processes, which live no longer than the process that started them and leave Ctrl-C to it.
+
+These are not `multiprocessing`'s: its spawned processes run the caller's main script again, which breaks a plain
+script that calls `train`, and they share the terminal's Ctrl-C. The pipes are private to a parent and its own child.
+"""
 
 import os
 import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from queue import SimpleQueue
@@ -16,11 +20,11 @@ import numpy as np
 import torch
 
 from alight.agents.rl.protocol import Context
-from alight.agents.rl.rollouts import Tally
 from alight.sim.errors import AlightError
 
 # A run may change what it practises as it goes. After this many steps of its drones, a worker is told afresh.
 STEPS_PER_BRIEFING = 4096
+INTERRUPTIONS = ("SIGINT", "SIGTERM", "SIGHUP")  # Windows lacks the last
 
 
 class Workers:
@@ -45,8 +49,8 @@ class Workers:
             raise
 
     def send(self, worker: int, message: object) -> None:
-        # That a worker has gone is reported by `receive`.
-        with suppress(BrokenPipeError):
+        # That a worker has gone is reported by `receive`. Its pipe raises EPIPE, or EINVAL on Windows.
+        with suppress(OSError):
             _write(self.processes[worker].stdin, message)
 
     def receive(self) -> tuple[int, Any]:
@@ -60,7 +64,7 @@ class Workers:
         for process in self.processes:
             process.kill()
             process.wait()
-            with suppress(BrokenPipeError):
+            with suppress(OSError):
                 if process.stdin:
                     process.stdin.close()
 
@@ -77,44 +81,41 @@ class Link:
         self._inbox: SimpleQueue[Any] = SimpleQueue()
         self._pipe = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
-        Thread(target=self._listen, daemon=True).start()
+        # On Windows, a thread that waits on the standard input itself blocks the loading of libraries.
+        incoming = os.fdopen(os.dup(0), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        Thread(target=self._listen, args=(incoming,), daemon=True).start()
 
     def send(self, message: object) -> None:
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             _write(self._pipe, message)
 
     def receive(self) -> Any:
         return self._inbox.get()
 
-    def _listen(self) -> None:
+    def _listen(self, pipe: IO[bytes]) -> None:
         """The pipe closes however the parent dies, and this thread sees that whatever the job is doing."""
         try:
-            _read(os.fdopen(os.dup(0), "rb"), self._inbox.put)
+            _read(pipe, self._inbox.put)
         except Exception:
             sys.excepthook(*sys.exc_info())
         os._exit(1)
 
 
+def seed_for_worker(seed: int, decisions: int, worker: int) -> int:
+    return int(np.random.default_rng([seed, decisions, worker]).integers(2**62))
+
+
 def context_for_worker(context: Context, worker: int) -> Context:
     """A context that can be sent, with a seed of its own. The weights travel separately."""
-    seed = int(np.random.default_rng([context.seed, context.tally.decisions, worker]).integers(2**62))
-    return replace(context, seed=seed, inherited={}, tally=replace(context.tally), cleanup=ExitStack())
-
-
-def gain(before: Tally, after: Tally) -> list[float]:
-    return [after.decisions - before.decisions, after.flights - before.flights, after.reward - before.reward]
-
-
-def add_to(tally: Tally, gained: Sequence[float]) -> None:
-    decisions, flights, reward = gained
-    tally.decisions += round(decisions)
-    tally.flights += round(flights)
-    tally.reward += reward
+    seed = seed_for_worker(context.seed, context.counters.decisions, worker)
+    return replace(context, seed=seed, inherited={}, counters=replace(context.counters), cleanup=ExitStack())
 
 
 def ignore_interruptions() -> None:
-    for interruption in signal.SIGINT, signal.SIGTERM:
-        signal.signal(interruption, signal.SIG_IGN)
+    for interruption in signal.valid_signals():
+        if getattr(interruption, "name", "") in INTERRUPTIONS:
+            signal.signal(interruption, signal.SIG_IGN)
 
 
 def serve() -> None:
@@ -132,6 +133,6 @@ def _write(pipe: Any, message: object) -> None:
 
 
 def _read(pipe: IO[bytes], deliver: Callable[[Any], object]) -> None:
-    with suppress(EOFError, pickle.UnpicklingError):
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             deliver(pickle.load(pipe))

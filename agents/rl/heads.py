@@ -1,35 +1,18 @@
-"""Action heads: what turns a network's last layer into actions, in torch and as the last nodes of an export."""
+"""Action heads: what turns a network's last layer into actions."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from gymnasium import Space, spaces
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-
-from alight.agents.runs.wrappers import COMBINATIONS
-from alight.sim.state import Array
-
-if TYPE_CHECKING:
-    from alight.agents.export.graph import Graph
-
-
-class Exported(NamedTuple):
-    """Names of nodes."""
-
-    thrusters: str
-    probabilities: str | None  # where `thrusters` does not show them
-    action: str  # the policy's own action, as its critic takes it
 
 
 class Head(Protocol):
     width: int  # how many outputs it needs from the last layer
-
-    def to_env(self, action: Tensor) -> Array: ...
-
-    def export(self, graph: "Graph", outputs: str) -> Exported: ...
 
 
 class Switches:
@@ -49,13 +32,6 @@ class Switches:
 
     def kl(self, old: Tensor, new: Tensor) -> Tensor:
         return (old.sigmoid() * (old - new) - functional.softplus(old) + functional.softplus(new)).sum(-1)
-
-    def to_env(self, action: Tensor) -> Array:
-        return action.numpy()
-
-    def export(self, graph: "Graph", outputs: str) -> Exported:
-        probabilities = graph.node("Sigmoid", outputs)
-        return Exported(probabilities, None, probabilities)
 
 
 class Choice:
@@ -83,35 +59,17 @@ class Choice:
         log_p = self.log_probs(old)
         return (log_p.exp() * (log_p - self.log_probs(new))).sum(-1)
 
-    def to_env(self, action: Tensor) -> Array:
-        return action.numpy()
-
-    def export(self, graph: "Graph", outputs: str) -> Exported:
-        combinations = graph.constant(COMBINATIONS)
-        choice = graph.node("ArgMax", outputs, axis=1, keepdims=0)
-        probabilities = graph.node("MatMul", graph.node("Softmax", outputs, axis=1), combinations)
-        return Exported(graph.node("Gather", combinations, choice), probabilities, choice)
-
 
 class Throttles:
-    """One continuous action for each output: from -1 to 1 here, and over its own range in the environment."""
+    """One continuous action for each output, from -1 to 1."""
 
     def __init__(self, space: Space[object]) -> None:
         if not isinstance(space, spaces.Box) or not space.is_bounded():
             raise TypeError(f"this algorithm needs a bounded Box of actions, not {space}")
         self.width = self.count = space.shape[0]
-        self._middle, self._reach = (space.high + space.low) / 2, (space.high - space.low) / 2
 
     def action(self, outputs: Tensor) -> Tensor:
         return outputs.tanh()
-
-    def to_env(self, action: Tensor) -> Array:
-        return np.asarray(self._middle + self._reach * action.numpy())
-
-    def export(self, graph: "Graph", outputs: str) -> Exported:
-        action = graph.node("Tanh", outputs)
-        offset = graph.node("Mul", action, graph.constant(self._reach))
-        return Exported(graph.node("Add", offset, graph.constant(self._middle)), None, action)
 
 
 class GaussianThrottles(Throttles):
@@ -136,8 +94,10 @@ class GaussianThrottles(Throttles):
         log_jacobian = (1 + 1e-6 - action.square()).log()
         return action, (log_gaussian - log_jacobian).sum(-1)
 
-    def export(self, graph: "Graph", outputs: str) -> Exported:
-        return super().export(graph, graph.node("Gather", outputs, graph.constant(np.arange(self.count)), axis=1))
+
+def middle_and_reach(space: spaces.Box) -> tuple[NDArray[Any], NDArray[Any]]:
+    """An action from -1 to 1 is `middle + reach * action` in the space."""
+    return (space.high + space.low) / 2, (space.high - space.low) / 2
 
 
 def discrete_head(space: Space[object]) -> Switches | Choice:

@@ -32,22 +32,23 @@ def bounded_rate(directions: Sequence[Tensor], gradients: Sequence[Tensor], kl: 
 
 
 class KFAC:
-    """Optimises one stack. A layer's bias counts as one more column of its weights, for an input that is always 1."""
+    """Optimises one network. A layer's bias counts as one more column of its weights, for an input that is always 1."""
 
-    def __init__(self, stack: MLP, rate: float, damping: float, momentum: float) -> None:
-        self._stack, self._rate, self._damping, self._momentum = stack, rate, damping, momentum
-        shapes = [(len(weight), weight.shape[1] + 1) for weight, _ in stack.layers]
+    def __init__(self, network: MLP, rate: float, damping: float, momentum: float) -> None:
+        self._network, self._rate, self._damping, self._momentum = network, rate, damping, momentum
+        shapes = [(len(weight), weight.shape[1] + 1) for weight, _ in network.layers]
         self._inputs = [torch.zeros(columns, columns) for _, columns in shapes]
         self._outputs = [torch.zeros(rows, rows) for rows, _ in shapes]
         self._velocities = [torch.zeros(shape) for shape in shapes]
         self._measurements = torch.zeros(())
+        self.grad_norm = 0.0  # of the latest step, before the curvature is taken into account
 
     def measure(self, observation: Tensor, log_likelihood: Callable[[Tensor], Tensor]) -> None:
         """Update the factors. `log_likelihood` scores a fresh sample from the distribution that the outputs define."""
         inputs, sums = [observation], []
-        for weight, bias in self._stack.layers:
+        for weight, bias in self._network.layers:
             sums.append(functional.linear(inputs[-1], weight, bias))
-            inputs.append(getattr(torch, self._stack.activation)(sums[-1]))
+            inputs.append(getattr(torch, self._network.activation)(sums[-1]))
         slopes = torch.autograd.grad(log_likelihood(sums[-1]).sum(), sums)
         samples = [*(functional.pad(each.detach(), (0, 1), value=1) for each in inputs[:-1]), *slopes]
         share = max(1 - MEMORY, 1 / float(self._measurements.add_(1)))
@@ -55,12 +56,13 @@ class KFAC:
             factor.addmm_(sample.T, sample, beta=1 - share, alpha=share / len(sample))
 
     def minimise(self, loss: Tensor, kl: float) -> None:
-        plain = torch.autograd.grad(loss, [each for layer in self._stack.layers for each in layer])
-        gradients = [torch.column_stack(layer) for layer in zip(plain[::2], plain[1::2], strict=True)]
+        plain = torch.autograd.grad(loss, [each for layer in self._network.layers for each in layer])
+        gradients = [torch.column_network(layer) for layer in zip(plain[::2], plain[1::2], strict=True)]
+        self.grad_norm = math.hypot(*(float(each.norm()) for each in gradients))
         layers = zip(gradients, self._inputs, self._outputs, strict=True)
         directions = [natural_gradient(*layer, self._damping) for layer in layers]
         rate = bounded_rate(directions, gradients, kl, self._rate)
-        for (weight, bias), velocity, direction in zip(self._stack.layers, self._velocities, directions, strict=True):
+        for (weight, bias), velocity, direction in zip(self._network.layers, self._velocities, directions, strict=True):
             velocity.lerp_(rate * direction, 1 - self._momentum)
             weight.detach().sub_(velocity[:, :-1])
             bias.detach().sub_(velocity[:, -1])

@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor
 
+# A weight that could halve for ever would reach 0, which no doubling leaves.
+PENALTY_LIMITS = (1e-3, 1e3)
+
 
 def td_target(reward: Tensor, next_value: Tensor, terminated: Tensor, gamma: float | Tensor) -> Tensor:
     """r + gamma V(s'). A real end has no future, a timeout has. No gradient flows through a target."""
@@ -41,8 +44,10 @@ def clipped_objective(ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
 def adapted_penalty(penalty: float, kl: float, target: float) -> float:
     """The next weight of PPO's KL penalty (Schulman et al., 2017, section 4)."""
     if kl > 1.5 * target:
-        return penalty * 2
-    return penalty / 2 if kl < target / 1.5 else penalty
+        penalty *= 2
+    elif kl < target / 1.5:
+        penalty /= 2
+    return min(max(penalty, PENALTY_LIMITS[0]), PENALTY_LIMITS[1])
 
 
 def step_scale(decisions: int, decay: int) -> float:

@@ -1,20 +1,20 @@
-"""Every network is a stack of layers. An actor adds an action head."""
+"""Multilayer perceptrons. An actor adds an action head."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from alight.agents.rl.heads import Head
-from alight.sim.state import Array
 
 H = TypeVar("H", bound=Head, covariant=True)
 Activation = Literal["relu", "tanh"]
 # V(s); Q(s, a) from the action and the observation, joined in that order; or one Q(s, a) for each discrete action.
 CriticKind = Literal["value", "q", "q_each"]
-Weights = Mapping[str, Array]
+Weights = Mapping[str, NDArray[Any]]
 # Observations mostly lie well inside -1 to 1, and a first layer that magnifies them learns sooner.
 FIRST_GAIN, QUIET_FIRST_GAIN = 3.0, 5.0
 
@@ -54,12 +54,15 @@ class MLP(nn.Module):
 
     @torch.no_grad()
     def inherit(self, weights: Weights, prefix: str) -> None:
-        """Take over an exported stack that is no larger. New inputs and units start with no effect on the outputs."""
+        """Take over an exported network that is no wider. New inputs and units start with no effect on the outputs.
+
+        Outputs that this one lacks are dropped, as a Gaussian's deviations are by a deterministic actor.
+        """
         for at, (weight, bias) in enumerate(self.layers):
-            old = torch.tensor(weights[f"{prefix}.weight{at}"])
+            old = torch.tensor(weights[f"{prefix}.weight{at}"][: len(weight)])
             weight[: len(old)] = 0
             weight[: len(old), : old.shape[1]] = old
-            bias[: len(old)] = torch.tensor(weights[f"{prefix}.bias{at}"])
+            bias[: len(old)] = torch.tensor(weights[f"{prefix}.bias{at}"][: len(bias)])
 
 
 class Actor(MLP, Generic[H]):

@@ -25,14 +25,14 @@ class DivergedError(AlightError):
 
 
 class Optimiser:
-    """Takes over the storage of the stacks' parameters: `weights` is all of them, end to end.
+    """Takes over the storage of the networks' parameters: `weights` is all of them, end to end.
 
     With `muon` above 0, the square matrices between hidden layers take Muon's steps and everything else Adam's.
     """
 
-    def __init__(self, *stacks: MLP, rate: float, muon: float = 0.0, momentum: float = 0.9) -> None:
-        hidden = [weight for stack in stacks for weight, _ in stack.layers[1:-1]] if muon else []
-        others = [each for stack in stacks for each in stack.parameters() if not any(each is w for w in hidden)]
+    def __init__(self, *networks: MLP, rate: float, muon: float = 0.0, momentum: float = 0.9) -> None:
+        hidden = [weight for network in networks for weight, _ in network.layers[1:-1]] if muon else []
+        others = [each for network in networks for each in network.parameters() if not any(each is w for w in hidden)]
         self.parameters = [*hidden, *others]
         self.weights = torch.cat([each.detach().flatten() for each in self.parameters])
         for each, part in zip(self.parameters, self.weights.split([p.numel() for p in self.parameters]), strict=True):
@@ -42,6 +42,7 @@ class Optimiser:
         self._split = math.prod(self._matrices)
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights[self._split :])
         self.steps = torch.zeros((), dtype=torch.int64)
+        self.grad_norm = 0.0  # of the latest step
 
     def minimise(self, loss: Tensor, scale: float = 1.0) -> None:
         self.apply(self.gradient(loss), scale)
@@ -51,7 +52,8 @@ class Optimiser:
 
     def apply(self, gradient: Tensor, scale: float = 1.0) -> None:
         """One step down a flat gradient, at `scale` times the learning rates."""
-        if not math.isfinite(gradient.dot(gradient)):
+        self.grad_norm = math.sqrt(gradient.dot(gradient))
+        if not math.isfinite(self.grad_norm):
             raise DivergedError
         steps, split = int(self.steps.add_(1)), self._split
         self.mean.lerp_(gradient, 1 - self.momentum)

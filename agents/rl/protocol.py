@@ -1,20 +1,19 @@
 """What an algorithm is given, and what it must offer. Neither says anything of drones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
-import torch
+from torch import nn
 
-from alight.agents.algorithms.settings import Settings
-from alight.agents.catalogue import Entry
 from alight.agents.rl.heads import Choice, Head, Switches, discrete_head
 from alight.agents.rl.networks import MLP, Activation, Actor, Critic, CriticKind, Weights
 from alight.agents.rl.optimiser import Optimiser
-from alight.agents.rl.rollouts import Experience, Tally
-from alight.agents.runs.wrappers import Env
+from alight.agents.rl.rollouts import Collector, Counters, Env
+
+if TYPE_CHECKING:
+    from alight.agents.algorithms.settings import Settings
 
 H = TypeVar("H", bound=Head)
 S = TypeVar("S", bound=MLP)
@@ -26,14 +25,26 @@ class Stateful(Protocol):
     def load_state_dict(self, state: Mapping[str, Any], /) -> object: ...
 
 
+class EnvFactory(Protocol):
+    """Makes a vector environment of the given size. It reaches A3C's workers pickled, and DPPO's ranks as a table."""
+
+    def __call__(self, drones: int, /) -> Env: ...
+
+    def table(self) -> Mapping[str, Any]:
+        """Itself, in values that JSON can hold."""
+
+    @classmethod
+    def from_table(cls, table: Any, /) -> Self: ...
+
+
 class Algorithm(Protocol):
     """Built as `Class(context, settings)`."""
 
     @property
-    def actor(self) -> Actor[Head]: ...
+    def actor(self) -> nn.Module: ...
 
     @property
-    def critic(self) -> Critic | None: ...
+    def critic(self) -> nn.Module | None: ...
 
     @property
     def parts(self) -> Mapping[str, Stateful]:
@@ -45,18 +56,18 @@ class Algorithm(Protocol):
 
 @dataclass
 class Context:
-    make_env: Callable[[int], Env]  # from the number of drones; it can be pickled
-    settings: Settings
+    make_env: EnvFactory
+    settings: "Settings"
     seed: int
     inherited: Weights = field(default_factory=dict)  # an exported pilot's, for the networks to start from
     activation: Activation = "relu"
     muted: Sequence[int] = ()  # inputs that a new network ignores at first, counted back from the last
-    tally: Tally = field(default_factory=Tally)  # over the pilot's life
+    counters: Counters = field(default_factory=Counters)  # over the pilot's life
     cleanup: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
 
-    def experience(self, drones: int | None = None, stream: int = 0) -> Experience:
+    def collector(self, drones: int | None = None, stream: int = 0) -> Collector:
         """A new environment. Those with different `stream` numbers draw different starts."""
-        return Experience(self.make_env(drones or self.settings.drones), self.seed + stream, self.tally)
+        return Collector(self.make_env(drones or self.settings.drones), self.seed + stream, self.counters)
 
     def actor(self, inputs: int, head: H) -> Actor[H]:
         return self._started(Actor(self._sizes(inputs), head, self.activation), "actor")
@@ -64,30 +75,20 @@ class Context:
     def critic(self, inputs: int, kind: CriticKind = "value", outputs: int = 1) -> Critic:
         return self._started(Critic([*self._sizes(inputs), outputs], kind, self.activation), kind)
 
-    def actor_and_critic(self, experience: Experience) -> tuple[Actor[Switches | Choice], Critic]:
+    def actor_and_critic(self, collector: Collector) -> tuple[Actor[Switches | Choice], Critic]:
         """A policy over the environment's discrete actions, and V(s)."""
-        inputs = experience.observation.shape[1]
-        return self.actor(inputs, discrete_head(experience.env.single_action_space)), self.critic(inputs)
+        inputs = collector.observation.shape[1]
+        return self.actor(inputs, discrete_head(collector.env.single_action_space)), self.critic(inputs)
 
-    def optimiser(self, *stacks: MLP, rate: float, muon: float = 0.0) -> Optimiser:
-        return Optimiser(*stacks, rate=rate, muon=muon, momentum=self.settings.momentum)
+    def optimiser(self, *networks: MLP, rate: float, muon: float = 0.0) -> Optimiser:
+        return Optimiser(*networks, rate=rate, muon=muon, momentum=self.settings.momentum)
 
-    def _started(self, stack: S, name: str) -> S:
+    def _started(self, network: S, name: str) -> S:
         if f"{name}.weight0" in self.inherited:
-            stack.inherit(self.inherited, name)
+            network.inherit(self.inherited, name)
         elif self.muted:
-            stack.quieten(self.muted)
-        return stack
+            network.quieten(self.muted)
+        return network
 
     def _sizes(self, inputs: int) -> list[int]:
         return [inputs, *[self.settings.hidden] * self.settings.layers]
-
-
-def build(entry: Entry, context: Context, **parts: Any) -> Algorithm:
-    """`parts` replace pieces that an algorithm takes as keyword arguments, such as its target function."""
-    torch.manual_seed(context.seed)
-    module, _, name = entry.module.partition(":")
-    algorithm: Algorithm = getattr(import_module(f"alight.agents.algorithms.{module}"), name)(
-        context, context.settings, **parts
-    )
-    return algorithm

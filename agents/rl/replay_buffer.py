@@ -1,16 +1,19 @@
 """Past experience, for the algorithms that learn from it again. It is not saved, and refills when a run resumes."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
-from alight.agents.algorithms.settings import ReplaySettings
-from alight.agents.rl.returns import Leaps, leaps
+from alight.agents.rl.returns import NStepTransitions, n_step_transitions
 from alight.agents.rl.rollouts import Transitions
 
+if TYPE_CHECKING:
+    from alight.agents.algorithms.settings import ReplaySettings
 
-class Ring:
+
+class RingBuffer:
     """The newest `capacity` rows of several tensors that share their first axis."""
 
     def __init__(self, capacity: int) -> None:
@@ -37,15 +40,15 @@ class Ring:
 class ReplayBuffer:
     """Single decisions, each with the rewards up to the end of its rollout."""
 
-    def __init__(self, settings: ReplaySettings) -> None:
-        self._settings, self._ring = settings, Ring(settings.buffer)
+    def __init__(self, settings: "ReplaySettings") -> None:
+        self._settings, self._ring = settings, RingBuffer(settings.buffer)
 
     def add(self, rollout: Transitions) -> None:
-        self._ring.add([each.flatten(0, 1) for each in leaps(rollout, self._settings.gamma)])
+        self._ring.add([each.flatten(0, 1) for each in n_step_transitions(rollout, self._settings.gamma)])
 
-    def batches(self) -> Iterator[Leaps]:
+    def batches(self) -> Iterator[NStepTransitions]:
         """One for each update that follows a rollout, and none until enough has been gathered."""
         settings = self._settings
         if len(self._ring) >= min(settings.warm_up, settings.buffer):
             for _ in range(settings.updates):
-                yield Leaps(*self._ring.sample(settings.batch))
+                yield NStepTransitions(*self._ring.sample(settings.batch))

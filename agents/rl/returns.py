@@ -9,7 +9,7 @@ from alight.agents.rl.maths import discounted_sums
 from alight.agents.rl.rollouts import Transitions
 
 
-class Leaps(NamedTuple):
+class NStepTransitions(NamedTuple):
     """From a decision to the end of its flight or of its rollout, whichever comes first."""
 
     observation: Tensor
@@ -20,13 +20,13 @@ class Leaps(NamedTuple):
     discount: Tensor  # gamma to the power of the steps taken
 
 
-def leaps(rollout: Transitions, gamma: float) -> Leaps:
+def n_step_transitions(rollout: Transitions, gamma: float) -> NStepTransitions:
     """One for each decision, [steps, drones, ...]. Those of a rollout of one step are its plain transitions."""
     steps, drones = rollout.reward.shape
     now = torch.arange(steps)[:, None]
     last = torch.where(rollout.ended, now, steps - 1).flip(0).cummin(0).values.flip(0)
     rows = (last * drones + torch.arange(drones)).flatten()
-    return Leaps(
+    return NStepTransitions(
         rollout.observation,
         rollout.action,
         discounted_sums(rollout.reward, rollout.ended, gamma),
@@ -36,7 +36,7 @@ def leaps(rollout: Transitions, gamma: float) -> Leaps:
     )
 
 
-class WholeFlights:
+class MonteCarloReturns:
     """Holds each decision back until its flight has ended and its return is known."""
 
     def __init__(self, gamma: float) -> None:

@@ -2,23 +2,34 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from gymnasium import spaces
+from gymnasium.vector import VectorEnv
 from torch import Tensor
 
-from alight.agents.rl.heads import Head
-from alight.agents.runs.wrappers import Env
+from alight.agents.rl.heads import middle_and_reach
+
+Env = VectorEnv[Any, Any, Any]
 
 
 @dataclass
-class Tally:
+class Counters:
     """Experience gathered so far."""
 
     decisions: int = 0
     flights: int = 0
     reward: float = 0.0  # the sum over the flights that have ended
+
+    def since(self, before: "Counters") -> list[float]:
+        return [self.decisions - before.decisions, self.flights - before.flights, self.reward - before.reward]
+
+    def add(self, decisions: float, flights: float, reward: float) -> None:
+        self.decisions += round(decisions)
+        self.flights += round(flights)
+        self.reward += reward
 
 
 class Transitions(NamedTuple):
@@ -36,27 +47,34 @@ class Transitions(NamedTuple):
         return Transitions(*map(torch.stack, zip(*steps, strict=True)))
 
 
-class Experience:
-    """An environment that speaks tensors. `observation` is what the next action must answer."""
+class Collector:
+    """Steps an environment in tensors. `observation` is what the next action must answer.
 
-    def __init__(self, env: Env, seed: int, tally: Tally) -> None:
-        self.env, self._tally = env, tally
+    Continuous actions run from -1 to 1 here, whatever their range in the environment.
+    """
+
+    def __init__(self, env: Env, seed: int, counters: Counters) -> None:
+        self.env, self._counters = env, counters
         self.observation = torch.as_tensor(env.reset(seed=seed)[0], dtype=torch.float32)
         self._returns = np.zeros(env.num_envs)
+        space = env.single_action_space
+        self._range = middle_and_reach(space) if isinstance(space, spaces.Box) else None
 
-    def step(self, action: Tensor, head: Head) -> Transitions:
-        following, reward, terminated, truncated, info = self.env.step(head.to_env(action))
+    def step(self, action: Tensor) -> Transitions:
+        action = action.detach()
+        sent = self._range[0] + self._range[1] * action.numpy() if self._range else action.numpy()
+        following, reward, terminated, truncated, info = self.env.step(sent)
         reached = following = np.asarray(following, np.float32)
         ended = terminated | truncated
         over = ended.nonzero()[0]
         self._returns += reward
-        self._tally.decisions += len(ended)
+        self._counters.decisions += len(ended)
         if len(over):
             reached = following.copy()
             final = info["final_obs"][over]
             reached[over] = np.stack(final) if final.dtype == object else final
-            self._tally.flights += len(over)
-            self._tally.reward += float(self._returns[over].sum())
+            self._counters.flights += len(over)
+            self._counters.reward += float(self._returns[over].sum())
             self._returns[over] = 0
         results = map(torch.from_numpy, (reward.astype(np.float32), reached, terminated, ended))
         step = Transitions(self.observation, action, *results)
@@ -64,5 +82,5 @@ class Experience:
         return step
 
     @torch.no_grad()
-    def rollout(self, act: Callable[[Tensor], Tensor], head: Head, steps: int) -> Transitions:
-        return Transitions.stack([self.step(act(self.observation), head) for _ in range(steps)])
+    def rollout(self, act: Callable[[Tensor], Tensor], steps: int) -> Transitions:
+        return Transitions.stack([self.step(act(self.observation)) for _ in range(steps)])

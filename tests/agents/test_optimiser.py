@@ -4,13 +4,13 @@ from alight.agents.rl.networks import MLP
 from alight.agents.rl.optimiser import SQUARE_DECAY, Optimiser, orthogonalised
 
 
-def stack():
+def mlp():
     torch.manual_seed(0)
     return MLP([3, 8, 8, 2])
 
 
 def test_without_muon_it_takes_the_steps_of_torchs_adam():
-    ours, theirs, inputs = stack(), stack(), torch.randn(64, 3)
+    ours, theirs, inputs = mlp(), mlp(), torch.randn(64, 3)
     optimiser = Optimiser(ours, rate=0.01, momentum=0.7)
     adam = torch.optim.Adam(theirs.parameters(), 0.01, (0.7, SQUARE_DECAY))
     for _ in range(5):
@@ -31,7 +31,7 @@ def test_orthogonalising_keeps_the_directions_and_evens_out_the_sizes():
 
 
 def test_a_muon_step_is_as_large_as_its_rate_however_small_the_gradient():
-    network = stack()
+    network = mlp()
     optimiser, hidden = Optimiser(network, rate=1e-7, muon=0.1), network.layers[1][0]
     before = hidden.detach().clone()
     optimiser.minimise(1e-4 * network(torch.randn(64, 3)).square().mean())

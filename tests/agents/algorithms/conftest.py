@@ -31,6 +31,6 @@ def build():
             known = {each["name"] for each in entry.describe()}
             settings = entry.configure({key: value for key, value in chosen.items() if key in known})
             make_env = partial(probe, entry.actions)
-            return protocol.build(entry, protocol.Context(make_env, settings, seed, inherited or {}, cleanup=cleanup))
+            return entry.build(protocol.Context(make_env, settings, seed, inherited or {}, cleanup=cleanup))
 
         yield built

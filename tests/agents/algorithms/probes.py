@@ -8,8 +8,8 @@ from gymnasium import spaces
 from gymnasium.vector import VectorEnv
 
 from alight.agents.catalogue import find
-from alight.agents.rl.protocol import Context, build
-from alight.agents.rl.rollouts import Tally, Transitions
+from alight.agents.rl.protocol import Context
+from alight.agents.rl.rollouts import Counters, Transitions
 
 STATES = END, TIMEOUT, FORK_ON, FORK_OFF, PRIZE, BLANK = range(6)
 SEEN = np.eye(len(STATES), dtype=np.float32)
@@ -60,15 +60,15 @@ class Corridor(VectorEnv):
 
 
 @torch.no_grad()
-def tabulate(stack, *rows, action_slope=0.0):
+def tabulate(network, *rows, action_slope=0.0):
     """Make a network with one hidden layer give `rows[k]` in state k, plus `action_slope` times any action input."""
-    (first, first_bias), (last, _) = stack.layers
-    for weight in stack.parameters():
+    (first, first_bias), (last, _) = network.layers
+    for weight in network.parameters():
         weight.zero_()
     first[: len(STATES), -len(STATES) :] = torch.eye(len(STATES))
     last[:, : len(rows)] = torch.tensor(rows).reshape(len(rows), -1).T
     if action_slope:
-        first[-1, 0], first_bias[-1], last[0, -1], stack.layers[1][1][0] = 1, 1, action_slope, -action_slope
+        first[-1, 0], first_bias[-1], last[0, -1], network.layers[1][1][0] = 1, 1, action_slope, -action_slope
 
 
 def watch(optimiser):
@@ -83,13 +83,13 @@ def watch(optimiser):
     return seen
 
 
-def by_state(gradient, stack):
+def by_state(gradient, network):
     """The gradient with respect to the entries of a tabulated network, [states, outputs]."""
-    return gradient[stack.layers[-1][0]].T[: len(STATES)]
+    return gradient[network.layers[-1][0]].T[: len(STATES)]
 
 
-def weights_of(stack):
-    return torch.cat([each.detach().flatten() for each in stack.parameters()])
+def weights_of(network):
+    return torch.cat([each.detach().flatten() for each in network.parameters()])
 
 
 def flight(states, actions, rewards, terminated=False):
@@ -101,7 +101,7 @@ def flight(states, actions, rewards, terminated=False):
 
 def learn_a_share(settings, batch, ranks):
     """One rank's part in an update of a new PPO learner. Returns the actor's weights."""
-    context = Context(partial(Maze, "switches"), settings, 0, tally=Tally(len(batch[0])))
-    learner = build(find("ppo"), context, agree=ranks.mean)
+    context = Context(partial(Maze, "switches"), settings, 0, counters=Counters(len(batch[0])))
+    learner = find("ppo").build(context, agree=ranks.mean)
     learner.learn(*(each.chunk(ranks.size)[ranks.rank] for each in batch))
     return weights_of(learner.actor)

@@ -14,8 +14,8 @@ from alight.agents.algorithms.dpg import jacobian_times
 from alight.agents.rl.heads import GaussianThrottles
 from alight.agents.rl.maths import jittered, within_trust_region
 from alight.agents.rl.networks import MLP
-from alight.agents.rl.replay_buffer import Ring
-from alight.agents.rl.returns import Leaps
+from alight.agents.rl.replay_buffer import RingBuffer
+from alight.agents.rl.returns import NStepTransitions
 from alight.agents.rl.target_networks import TargetNetwork
 
 ONE = {"drones": 1, "layers": 1, "hidden": 8, "gamma": 0.5, "entropy": 0, "saturation": 0}
@@ -23,10 +23,10 @@ QUICK = {"drones": 16, "steps": 1, "updates": 1, "batch": 16, "warm_up": 0}
 T = torch.tensor
 
 
-def leap(rows=1):
+def transition(rows=1):
     """From state 0 to state 1, with a reward of 1 and a discount of a half."""
     ones = torch.ones(rows)
-    return Leaps(T(SEEN[[0] * rows]), 0 * ones[:, None], ones, T(SEEN[[1] * rows]), ones < 0, ones / 2)
+    return NStepTransitions(T(SEEN[[0] * rows]), 0 * ones[:, None], ones, T(SEEN[[1] * rows]), ones < 0, ones / 2)
 
 
 @pytest.mark.parametrize("limit", [0.5, 1.0, 10.0])
@@ -110,7 +110,7 @@ def test_ddpg_target_comes_from_the_target_networks(build):
     ddpg = build("ddpg", Corridor, **ONE)
     tabulate(ddpg.target_actor.network, 0, math.atanh(0.5))
     tabulate(ddpg.target_critic.network, 0, 3, action_slope=2)
-    assert ddpg.target(leap()).item() == approx(3)
+    assert ddpg.target(transition()).item() == approx(3)
 
 
 def test_a_target_starts_from_the_weights_at_its_first_use_and_then_trails():
@@ -145,7 +145,7 @@ def test_the_buffer_fills_with_noisy_actions_before_the_first_update_and_keeps_t
 
 
 def test_the_ring_keeps_the_newest_rows_whole():
-    ring = Ring(5)
+    ring = RingBuffer(5)
     for rows, kept in (range(3), range(3)), (range(3, 7), range(2, 7)), (range(7, 20), range(15, 20)):
         ring.add([T(rows), -T(rows)])
         first, second = ring.sample(200)
@@ -157,9 +157,9 @@ def test_the_ring_keeps_the_newest_rows_whole():
 def test_the_lower_of_the_twin_targets_counts(build, name, target, values):
     algorithm = build(name, Corridor, **ONE, temperature=0.2)
     algorithm.actor.head.sample = lambda outputs: (torch.zeros(1, 1), T([-1.0]))
-    for trailing, value in zip((algorithm.target_critic, algorithm.target_twin), values, strict=True):
-        tabulate(trailing.network, 0, value)
-    assert algorithm.target(leap()).item() == approx(target)
+    for target_network, value in zip((algorithm.target_critic, algorithm.target_twin), values, strict=True):
+        tabulate(target_network.network, 0, value)
+    assert algorithm.target(transition()).item() == approx(target)
 
 
 @pytest.mark.parametrize("name", ["td3", "sac"])
@@ -174,9 +174,9 @@ def test_td3_smooths_the_target_action_with_clipped_noise(build):
     assert jittered(T([0.5, 0.9]), T([0.6, 0.6]), 0.2) == approx([0.7, 1])
     td3 = build("td3", Corridor, **ONE, target_noise=0.6, noise_clip=0.2)
     tabulate(td3.target_actor.network, 0, math.atanh(0.5))
-    for trailing in td3.target_critic, td3.target_twin:
-        tabulate(trailing.network, 0, action_slope=2)
-    actions = td3.target(leap(200)) - 1
+    for target_network in td3.target_critic, td3.target_twin:
+        tabulate(target_network.network, 0, action_slope=2)
+    actions = td3.target(transition(200)) - 1
     assert (actions.min().item(), actions.max().item()) == approx((0.3, 0.7), abs=1e-6)
 
 

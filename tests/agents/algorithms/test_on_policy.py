@@ -13,7 +13,7 @@ from pytest import approx
 from alight.agents.rl.kfac import KFAC, bounded_rate, natural_gradient
 from alight.agents.rl.maths import adapted_penalty, clipped_objective, gae
 from alight.agents.rl.networks import Critic
-from alight.agents.rl.returns import WholeFlights, leaps
+from alight.agents.rl.returns import MonteCarloReturns, n_step_transitions
 from alight.agents.rl.rollouts import Transitions
 
 ONE = {"drones": 1, "layers": 1, "hidden": 8, "gamma": 0.5, "entropy": 0}
@@ -44,7 +44,7 @@ def test_reinforce_weighs_actions_by_the_return_less_the_baseline(build):
 def test_returns_match_their_definition_wherever_flights_end(ends, steps):
     ended, reward, label = T(ends), torch.rand(12, 2), torch.arange(24.0).view(12, 2, 1)
     whole = Transitions(label, label, reward, label + 100, ended & (reward > 0.5), ended)
-    flights, found, expected, spans = WholeFlights(0.5), {}, {}, leaps(whole, 0.5)
+    flights, found, expected, spans = MonteCarloReturns(0.5), {}, {}, n_step_transitions(whole, 0.5)
     for rollout in zip(*(each.split(steps) for each in whole), strict=True):
         observation, _, returns = flights.add(Transitions(*rollout))
         found |= dict(zip(observation[:, 0].tolist(), returns.tolist(), strict=True))
@@ -52,8 +52,8 @@ def test_returns_match_their_definition_wherever_flights_end(ends, steps):
         last = next((at for at in range(step, 12) if ends[at][drone]), 11)
         total = sum(0.5 ** (at - step) * reward[at, drone].item() for at in range(step, last + 1))
         expected |= {2 * step + drone: total} if ends[last][drone] else {}
-        leap = [total, 100 + 2 * last + drone, whole.terminated[last, drone].item() * 1, 0.5 ** (last - step + 1)]
-        assert [float(each[step, drone]) for each in spans[2:]] == approx(leap, rel=1e-5)
+        transition = [total, 100 + 2 * last + drone, whole.terminated[last, drone].item() * 1, 0.5 ** (last - step + 1)]
+        assert [float(each[step, drone]) for each in spans[2:]] == approx(transition, rel=1e-5)
     assert found == approx(expected, rel=1e-5)
 
 
@@ -138,5 +138,5 @@ def test_acktr_moves_the_policy_by_about_the_kl_that_it_is_given(build, kl):
     tabulate(acktr.actor, [0.0, 0])
     before = acktr.actor(seen).detach()
     acktr.step()
-    moved = acktr.actor.head.kl(before, acktr.actor(seen).detach()) @ acktr.experience.observation.mean(0)
+    moved = acktr.actor.head.kl(before, acktr.actor(seen).detach()) @ acktr.collector.observation.mean(0)
     assert moved.item() == approx(kl, rel=0.3)

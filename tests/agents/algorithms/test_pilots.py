@@ -31,7 +31,7 @@ def test_a_pilot_resumes_and_its_file_answers_as_its_networks_do(name):
                 value = critic(seen).gather(1, outputs.argmax(1, keepdim=True) * (critic.kind == "q_each"))[:, 0]
             case "throttles":
                 action = actor.head.action(outputs)
-                thrusters = actor.head.to_env(action)
+                thrusters = (action + 1) / 2
                 value = critic.q(seen, action) if critic.kind == "q" else critic.value(seen)
     exported = Pilot(store.load(f"wren@{store.record('wren').latest}").content).run(seen.numpy())
     np.testing.assert_allclose(exported["thrusters"], thrusters, atol=1e-5)

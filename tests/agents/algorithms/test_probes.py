@@ -66,7 +66,7 @@ def test_parts_hold_all_that_was_learned(build, name):
     for algorithm in original, restored:
         unused = build(name, Maze, 3, **SMALL)
         vars(algorithm).update(
-            {key: each for key, each in vars(unused).items() if key in ("experience", "tally", "buffer", "flights")}
+            {key: each for key, each in vars(unused).items() if key in ("collector", "counters", "buffer", "flights")}
         )
         for _ in range(3):
             algorithm.step()

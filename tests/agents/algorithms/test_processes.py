@@ -78,7 +78,7 @@ def test_a3c_applies_stale_gradients_and_waits_for_no_worker(build):
         before = theta.item()
         a3c.step()
     assert before - theta.item() == pytest.approx(0.1)
-    assert a3c.context.tally.decisions == a3c.context.tally.flights == sum(a3c.pulls) - 2
+    assert a3c.context.counters.decisions == a3c.context.counters.flights == sum(a3c.pulls) - 2
 
 
 def test_two_ranks_with_half_a_batch_each_make_the_update_of_one_with_all(build):
@@ -99,7 +99,7 @@ def test_dppo_ranks_start_from_the_weights_of_rank_0_and_pool_their_own_flights(
     dppo.step()
     [(mine, mean)] = means
     assert not torch.equal(mine, mean) and mean.norm() / mine.norm() == pytest.approx(1, abs=0.2)
-    assert dppo.context.tally.decisions == 2 * 32 * 4
+    assert dppo.context.counters.decisions == 2 * 32 * 4
 
 
 def test_torchrun_trains_the_same_pilot_as_local_ranks(tmp_path):

@@ -1,31 +1,34 @@
-"""Rollouts, their advantages, and the losses that A2C, A3C and ACKTR each use in their own way."""
+"""On-policy rollouts, their advantages, and the losses of an advantage actor-critic."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from alight.agents.algorithms.settings import AdvantageSettings
+from alight.agents.rl.diagnostics import critic_figures
 from alight.agents.rl.heads import Choice, Switches
 from alight.agents.rl.maths import gae, normalised, value_loss
 from alight.agents.rl.networks import Actor, Critic
-from alight.agents.rl.rollouts import Experience, Transitions
+from alight.agents.rl.rollouts import Collector, Transitions
 
 
 class Losses(NamedTuple):
     actor_loss: Tensor
     critic_loss: Tensor
     entropy: Tensor
+    value: Tensor
+    target: Tensor  # what the critic's loss holds `value` against
 
     def total(self, entropy_bonus: float) -> Tensor:
         return self.actor_loss + self.critic_loss - entropy_bonus * self.entropy
 
     def figures(self) -> dict[str, float]:
-        return {name: loss.item() for name, loss in self._asdict().items()}
+        critic = critic_figures(self.critic_loss, self.value, self.target)
+        return {"actor_loss": self.actor_loss.item(), "entropy": self.entropy.item(), **critic}
 
 
-def on_policy_rollout(experience: Experience, actor: Actor[Switches | Choice], steps: int) -> Transitions:
-    return experience.rollout(lambda seen: actor.head.sample(actor(seen)), actor.head, steps)
+def on_policy_rollout(collector: Collector, actor: Actor[Switches | Choice], steps: int) -> Transitions:
+    return collector.rollout(lambda seen: actor.head.sample(actor(seen)), steps)
 
 
 @torch.no_grad()
@@ -39,10 +42,11 @@ def advantages(critic: Critic, value: Tensor, rollout: Transitions, gamma: float
 
 
 def advantage_losses(
-    actor: Actor[Switches | Choice], critic: Critic, rollout: Transitions, settings: AdvantageSettings
+    actor: Actor[Switches | Choice], critic: Critic, rollout: Transitions, gamma: float, lam: float
 ) -> Losses:
     """Mnih et al. (2016), section 4, with generalised advantages. At a lambda of 1 they are the paper's n-step ones."""
     logits, value = actor(rollout.observation), critic.value(rollout.observation)
-    advantage = advantages(critic, value, rollout, settings.gamma, settings.gae_lambda)
+    advantage = advantages(critic, value, rollout, gamma, lam)
     actor_loss = -(normalised(advantage) * actor.head.log_prob(logits, rollout.action)).mean()
-    return Losses(actor_loss, value_loss(value, advantage + value.detach()), actor.head.entropy(logits).mean())
+    target = advantage + value.detach()
+    return Losses(actor_loss, value_loss(value, target), actor.head.entropy(logits).mean(), value, target)

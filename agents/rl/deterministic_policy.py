@@ -6,15 +6,15 @@ from torch import Tensor
 from alight.agents.rl.heads import Throttles
 from alight.agents.rl.maths import jittered
 from alight.agents.rl.networks import Actor, Critic
-from alight.agents.rl.rollouts import Experience, Transitions
+from alight.agents.rl.rollouts import Collector, Transitions
 
 
-def noisy_rollout(experience: Experience, actor: Actor[Throttles], noise: float, steps: int) -> Transitions:
+def noisy_rollout(collector: Collector, actor: Actor[Throttles], noise: float, steps: int) -> Transitions:
     def explore(observation: Tensor) -> Tensor:
         action = actor.head.action(actor(observation))
         return jittered(action, noise * torch.randn_like(action))
 
-    return experience.rollout(explore, actor.head, steps)
+    return collector.rollout(explore, steps)
 
 
 def actor_loss(actor: Actor[Throttles], critic: Critic, observation: Tensor, saturation: float) -> Tensor:
