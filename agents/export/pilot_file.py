@@ -12,7 +12,9 @@ from alight.agents.export.networks import Outputs, add_mlps, add_policy
 from alight.agents.rl.networks import Activation, Actor, Critic, Weights
 from alight.models.card import METADATA_KEY, Card
 from alight.sim.errors import AlightError
-from alight.sim.mirror import SWAPPED_SIDES, Mirror
+from alight.agents.runs.wrappers import SWAPPED_SIDES
+from alight.sim.sensors import mirror_of
+from types import SimpleNamespace
 
 
 def export(actor: nn.Module, critic: nn.Module | None, card: Card) -> bytes:
@@ -25,8 +27,8 @@ def export(actor: nn.Module, critic: nn.Module | None, card: Card) -> bytes:
 def pilot_file(card: Card, add_networks: Callable[[Graph, str], Outputs]) -> bytes:
     """`add_networks` is given the observation as it was seen in training. The card's mirror goes round them."""
     graph, seen, flipped = Graph(), "observation", None
-    if card.pivot:
-        mirror = Mirror(card.fields, card.pivot)
+    if card.mirror:
+        mirror = SimpleNamespace(pivot_at=card.fields.index("pad_dx"), partner=mirror_of(card.fields)[0], sign=mirror_of(card.fields)[1])
         pivot = graph.node("Gather", seen, graph.constant(np.array([mirror.pivot_at])), axis=1)
         flipped = graph.node("Less", pivot, graph.constant(np.zeros(1, np.float32)))
         partners = graph.node("Gather", seen, graph.constant(mirror.partner), axis=1)
