@@ -1,4 +1,4 @@
-"""How a run presents the drone's task to a learner. These are set as an algorithm's settings are, but none sees them."""
+"""How a run presents the drone's task to a learner. `--set` changes these, but no algorithm sees them."""
 
 from dataclasses import dataclass
 

@@ -57,7 +57,7 @@ class KFAC:
 
     def minimise(self, loss: Tensor, kl: float) -> None:
         plain = torch.autograd.grad(loss, [each for layer in self._network.layers for each in layer])
-        gradients = [torch.column_network(layer) for layer in zip(plain[::2], plain[1::2], strict=True)]
+        gradients = [torch.column_stack(layer) for layer in zip(plain[::2], plain[1::2], strict=True)]
         self.grad_norm = math.hypot(*(float(each.norm()) for each in gradients))
         layers = zip(gradients, self._inputs, self._outputs, strict=True)
         directions = [natural_gradient(*layer, self._damping) for layer in layers]
