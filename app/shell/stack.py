@@ -40,13 +40,17 @@ class SceneStack:
                 top.enter()
         return bool(self.scenes)
 
+    def in_sight(self) -> dict[View, Ui]:
+        """The top scene that covers the window, and all that float over it."""
+        solid = max((at for at, scene in enumerate(self.scenes) if not scene.floats), default=0)
+        return {scene: self.uis[scene] for scene in self.scenes[solid:]}
+
     def draw(self, event: Event | None = None) -> bool:
         """Draw the scenes in sight, offering an event to the top one's widgets. Returns whether they took it."""
         self._host.clear_canvas()
         top = self.scenes[-1]
         ui = self.uis[top]
-        solid = max((at for at, scene in enumerate(self.scenes) if not scene.floats), default=0)
-        for scene, each in [(scene, self.uis[scene]) for scene in self.scenes[solid:]]:
+        for scene, each in self.in_sight().items():
             with self._reporting():
                 each.run(scene.draw, event if scene is top else None, scene is top)
         return ui.event is None
@@ -79,6 +83,8 @@ class SceneStack:
 
     def key(self, event: Event) -> None:
         top = self.scenes[-1]
+        if not self.uis[top].live:  # it has not been drawn since it came to the top, so its focus is not known
+            self.draw()
         taken = (not self.uis[top].types(event.name) and top.on_key(event.name)) or self.draw(event)
         if not taken and event.name == "ESCAPE":
             top.back()

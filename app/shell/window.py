@@ -10,6 +10,7 @@ from alight.app.drawing.canvas import Canvas, Step
 from alight.app.shell.clock import Chore
 from alight.app.shell.display import open_native
 from alight.app.shell.events import Inbox
+from alight.app.shell.icon import set_icon
 from alight.app.shell.keyboard import Keyboard
 from alight.app.shell.loop import Loop
 from alight.app.shell.preferences import Preferences, load_preferences, store_preferences
@@ -40,6 +41,7 @@ class Window:
         from alight.app.drawing.gpu import Gpu
 
         self.native.set_minimum_size(640, 480)
+        set_icon(self.native)
         self.native.push_handlers(on_expose=self._exposed)
         self.canvas, self.gpu = Canvas(), Gpu()
         self.inbox = Inbox(self.native, self.canvas)
@@ -170,6 +172,7 @@ class Window:
         self.native.switch_to()
         if self.preferences.full_screen != self.native.fullscreen:
             self.native.fill_screen(self.preferences.full_screen)
+            set_icon(self.native)  # the system's window has been made anew
         if self._layout.due(seconds):
             self.inbox.read_layout()
         while self.inbox.events and self._open():
@@ -200,8 +203,9 @@ class Window:
             self._stack.handle(event)
 
     def _show(self) -> None:
+        backdrop, *_ = self._stack.in_sight().values()
         self._stack.draw()
-        self.toasts.draw(self.canvas)
+        self.toasts.draw(self.canvas, backdrop.toast_room)
         # A screen on which nothing moves leaves the processor to the trainer.
         if self.canvas.steps != self._shown:
             self._shown = self.canvas.steps

@@ -24,6 +24,8 @@ class Curve(NamedTuple):
     y: Sequence[float] | Array
     name: str = ""
     colour: Colour | None = None
+    low: Sequence[float] | Array | None = None  # with `high`, a faint band round the curve
+    high: Sequence[float] | Array | None = None
 
 
 def chart(
@@ -36,20 +38,22 @@ def chart(
     shown: str = "{:.3g}",
     x_shown: str = "",
     x_range: tuple[float, float] | None = None,
+    numbered: bool = True,
 ) -> Rect:
     """`shown` formats values, and `x_shown`, if given, the ends of the x axis. Returns the plot's own rectangle.
 
-    A single curve has its last value in the heading. Several are numbered at their ends and in a legend.
+    A single curve has its last value in the heading. Several have a legend, and `numbered` ones a badge each.
     """
     canvas = ui.canvas
     heading, plot = rect.cut_top(20, 8)
-    label(ui, heading.cut_right(64 * (len(curves) == 1), 0)[1], title, theme.SMALL, theme.MUTED)
+    label(ui, heading.cut_right(64 if len(curves) == 1 else 0, 0)[1], title, theme.SMALL, theme.MUTED)
     colours = [curve.colour or theme.SERIES[at % len(theme.SERIES)] for at, curve in enumerate(curves)]
     if len(curves) > 1:
-        plot = _legend(ui, plot, curves, colours)
+        plot = _legend(ui, plot, curves, colours, numbered)
     axis, plot = plot.cut_bottom(16 if x_shown else 0, 6)
     lines = [_points(curve) for curve in curves]
-    every = np.concatenate([np.zeros(0, complex), *lines])
+    bands = [_band(curve) for curve in curves]
+    every = np.concatenate([np.zeros(0, complex), *lines, *(band.ravel() for band in bands)])
     seen = every if len(every) else np.array([0, 1 + 1j])
     low, high = _limits(seen.imag.min() if low is None else low, seen.imag.max() if high is None else high)
     first, last = x_range or (seen.real.min(), seen.real.max())
@@ -62,17 +66,24 @@ def chart(
     if x_shown and len(every):
         canvas.text(x_shown.format(first), plot.x, axis.centre[1], 12, theme.FAINT)
         canvas.text(x_shown.format(last), plot.right, axis.centre[1], 12, theme.FAINT, RIGHT)
+
+    def placed(values: Array) -> Array:
+        across = plot.x + ((values.real - first) / ((last - first) or 1)).clip(0, 1) * plot.width
+        return np.asarray(across + 1j * (plot.bottom - ((values.imag - low) / (high - low)).clip(0, 1) * plot.height))
+
+    for band, colour in zip(bands, colours, strict=True):
+        if len(band):
+            canvas.quads(placed(band), theme.faded(colour, 0.16))
     badges: dict[int, complex] = {}
     for number, (line, colour) in enumerate(zip(lines, colours, strict=True), 1):
         if not len(line):
             continue
-        across = plot.x + ((line.real - first) / ((last - first) or 1)).clip(0, 1) * plot.width
-        points = across + 1j * (plot.bottom - ((line.imag - low) / (high - low)).clip(0, 1) * plot.height)
+        points = placed(line)
         canvas.line(points, colour)
         if len(curves) == 1:
             canvas.dots(points[-1:], 3, colour)
             label(ui, heading, shown.format(line[-1].imag), theme.SMALL, colour, RIGHT, bold=True)
-        else:
+        elif numbered:
             badges[number] = _clear_place(points, list(badges.values()))
     for number, at in badges.items():
         _badge(ui, at.real, at.imag, number, colours[number - 1])
@@ -87,13 +98,16 @@ def _clear_place(points: Array, taken: list[complex]) -> complex:
     return complex(clear[0] if len(clear) else points[-1])
 
 
-def _legend(ui: Ui, plot: Rect, curves: Sequence[Curve], colours: Sequence[Colour]) -> Rect:
+def _legend(ui: Ui, plot: Rect, curves: Sequence[Curve], colours: Sequence[Colour], numbered: bool) -> Rect:
     x, y = plot.x, plot.y + 2
     for number, (curve, colour) in enumerate(zip(curves, colours, strict=True), 1):
         width = 32 + ui.canvas.measure(curve.name, theme.SMALL)
         if x > plot.x and x + width > plot.right + 12:
             x, y = plot.x, y + 20
-        _badge(ui, x + 8, y, number, colour)
+        if numbered:
+            _badge(ui, x + 8, y, number, colour)
+        else:
+            ui.canvas.box(Rect(x, y - 2, 15, 4), colour, 2)
         ui.canvas.text(curve.name, x + 20, y, theme.SMALL, colour, width=plot.width - 20)
         x += width
     return plot.cut_top(y + 22 - plot.y, 0)[1]
@@ -114,6 +128,15 @@ def _points(curve: Curve) -> Array:
     stretch = math.ceil(len(points) / MOST_POINTS)
     whole = (len(points) - 1) // stretch * stretch
     return np.concatenate([points[:whole].reshape(-1, stretch).mean(axis=1), points[-1:]])
+
+
+def _band(curve: Curve) -> Array:
+    """Quads [n, 4] between the curve's `low` and `high`."""
+    if curve.low is None or curve.high is None:
+        return np.zeros((0, 4), complex)
+    known = np.isfinite(curve.low) & np.isfinite(curve.high)
+    low, high = (_points(Curve(curve.x, np.where(known, edge, np.nan))) for edge in (curve.low, curve.high))
+    return np.stack([high[:-1], high[1:], low[1:], low[:-1]], axis=1)
 
 
 def _limits(low: float, high: float) -> tuple[float, float]:

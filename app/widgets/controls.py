@@ -77,10 +77,10 @@ def slider(
     return value
 
 
-def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40) -> str:
+def entry(ui: Ui, rect: Rect, text: str, value: str, longest: int = 40, wide: bool = False) -> str:
     """Typed text. Ctrl+V pastes, and Ctrl+A or Ctrl+U clears. Enter is left for the scene to take."""
     touch = ui.touch(text, rect, fires=False)
-    field = _labelled(ui, rect, text, touch, _field_width(ui, rect, text))
+    field = _labelled(ui, rect, text, touch, _field_width(ui, rect, text, 1 if wide else 0.5))
     caret = len(value)
     if touch.focused:
         if ui.typist == ui.focus and not touch.pressed:
@@ -124,10 +124,10 @@ def _labelled(ui: Ui, rect: Rect, text: str, touch: Touch, width: float) -> Rect
     return field
 
 
-def _field_width(ui: Ui, rect: Rect, text: str) -> float:
+def _field_width(ui: Ui, rect: Rect, text: str, share: float = 0.5) -> float:
     if not text:
         return rect.width - 2 * PADDING
-    return min(max(220, rect.width / 2), rect.width - ui.canvas.measure(text) - 3 * PADDING)
+    return min(max(220, rect.width * share), rect.width - ui.canvas.measure(text) - 3 * PADDING)
 
 
 def _step(ui: Ui, touch: Touch) -> int:

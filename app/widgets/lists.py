@@ -30,23 +30,25 @@ def table(
     index: int,
     empty: str = "",
     one_click: bool = False,
+    passive: bool = False,
 ) -> tuple[int, bool]:
     """Returns the selected row, and whether it was opened: by Enter, or by a click when it was already selected.
 
-    `cells` is asked only for the rows in sight.
+    `cells` is asked only for the rows in sight. A `passive` table takes no keys, and -1 selects none of its rows.
     """
     if not items:
         paragraph(ui, rect.centred(min(440, rect.width - 20), 72), empty, align=CENTRE)
-        return 0, False
+        return -1 if passive else 0, False
     if any(column.heading for column in columns):
         heading, rect = rect.cut_top(HEADING_HEIGHT, 2)
         for column, cell in zip(columns, _cells(heading, columns), strict=True):
             label(ui, cell, column.heading, theme.SMALL, theme.FAINT, column.align)
     fit, last = max(1, int(rect.height / ROW_HEIGHT)), len(items) - 1
-    top, followed = ui.memory.get(f"{name} scroll", (0.0, None))
-    top = round(_scrolled(ui, rect, name, top * ROW_HEIGHT, (len(items) - fit) * ROW_HEIGHT) / ROW_HEIGHT)
-    touch = ui.touch(name, rect)
-    index, opened = min(last, max(0, index)), touch.fired
+    offset, followed = ui.memory.get(f"{name} scroll", (0.0, None))
+    offset = _scrolled(ui, rect, name, offset, (len(items) - fit) * ROW_HEIGHT)
+    top = round(offset / ROW_HEIGHT)
+    touch = ui.touch(name, rect, focusable=not passive)
+    index, opened = min(last, max(-1 if passive else 0, index)), touch.fired
     pointed = top + int((ui.mouse[1] - rect.y) / ROW_HEIGHT) if touch.hovered else -1
     if touch.pressed:
         on_row = pointed <= min(last, top + fit - 1)
@@ -58,14 +60,15 @@ def table(
         index = places[key]
         ui.window.sound.play("tick")
     if index != followed:
-        top = min(index, max(top, index - fit + 1))
-    ui.memory[f"{name} scroll"] = top, index
+        top = max(0, min(index, max(top, index - fit + 1)))
+        offset = top * ROW_HEIGHT
+    ui.memory[f"{name} scroll"] = offset, index
     for at in range(top, min(len(items), top + fit)):
         row = Rect(rect.x, rect.y + (at - top) * ROW_HEIGHT, rect.width, ROW_HEIGHT)
         if at in (index, pointed):
-            plate = row.cut_right(BAR_WIDTH * (len(items) > fit), 0)[1].inset(0, 1)
+            plate = row.cut_right(BAR_WIDTH if len(items) > fit else 0, 0)[1].inset(0, 1)
             ui.canvas.box(plate, theme.HOVER if at == index else theme.CONTROL, 8)
-            if at == index and touch.focused:
+            if at == index and (touch.focused or passive):
                 ui.canvas.box(plate, theme.ACCENT, 8, 2)
         for number, (column, cell, text) in enumerate(
             zip(columns, _cells(row, columns), cells(items[at]), strict=True)
@@ -81,7 +84,7 @@ def scrolling(ui: Ui, rect: Rect, name: str, gap: float = theme.GAP) -> Iterator
     offset, height, followed = ui.memory.get(f"{name} scroll", (0.0, 0.0, None))
     offset = _scrolled(ui, rect, name, offset, height - rect.height)
     earlier = set(ui.places)
-    stack = Stack(Rect(rect.x, rect.y - offset, rect.width - BAR_WIDTH * (height > rect.height), 1e6), gap)
+    stack = Stack(Rect(rect.x, rect.y - offset, rect.width - (BAR_WIDTH if height > rect.height else 0), 1e6), gap)
     with ui.canvas.clipped(rect.inset(-4)):
         yield stack
     height = stack.rest.y - gap + offset - rect.y

@@ -73,6 +73,7 @@ def page(ui: Ui, title: str, about: str = "") -> Rect:
     back, heading = heading.cut_right(100)
     named, rest = heading.cut_left(min(heading.width, canvas.measure(title, theme.TITLE, True)), 20)
     label(ui, named, title, theme.TITLE, bold=True)
+    ui.toast_room = rest.inset(-6, 0) if rest.width > 360 else heading
     if about and rest.width > 60:
         label(ui, rest.moved(0, 5), about, colour=theme.MUTED)
     if hints(ui, back, [("ESCAPE", "Back")], 1.0):

@@ -66,6 +66,7 @@ class Ui:
         self.mouse = NOWHERE
         self.typist: str | None = None  # the text entry that last had the focus
         self.live = False
+        self.toast_room: Rect | None = None  # where a message hides nothing that matters
         self._order: list[str] = []
         self._grabbed: str | None = None
 

@@ -96,3 +96,25 @@ def test_an_error_is_a_message_and_a_confirmation_defaults_to_no(launch):
     assert game.scene.clicks == 1
     game.press("r", "Right", "Return")
     assert game.scene.clicks == 0
+
+
+@pytest.mark.parametrize("size", [(800, 600), (1280, 720)])
+def test_a_toast_changes_nothing_below_the_heading_of_a_page(launch, size):
+    game = launch(Gallery, size)
+    window = game.window
+    before = window.gpu.picture(window.canvas).copy()
+    window.toast("Imported wren.")
+    window.toast("Saved /home/wren/Documents/flights/" + "a long name " * 8)
+    game.tick()
+    changed = np.flatnonzero((window.gpu.picture(window.canvas) != before).any(axis=(1, 2)))
+    assert 0 < changed.max() < (window.ui.places["Count"].y - 16) * window.canvas.scale
+
+
+def test_a_touchpads_small_steps_add_up(launch):
+    game = launch(Gallery)
+    game.send(*game.point(*game.window.ui.places["rows"].centre))
+    for _ in range(30):
+        game.window.native.dispatch_event("on_mouse_scroll", 0, 0, 0, -0.1)
+    game.tick()
+    assert "Row 5 " not in game.text
+    assert "Row 6 " in game.text

@@ -45,7 +45,7 @@ class SystemWindow(Native):
             signal.signal(number, lambda *_: pyglet.app.exit())
 
     def monitor(self) -> Any:
-        number = self._nswindow.screen().deviceDescription().objectForKey_(cocoapy.get_NSString("NSScreenNumber"))  # type: ignore[attr-defined]
+        number = self._nswindow.screen().deviceDescription().objectForKey_(cocoapy.get_NSString("NSScreenNumber"))
         screens: list[Any] = self.display.get_screens()
         return next((each for each in screens if each._cg_display_id == number.unsignedIntValue()), self.screen)
 

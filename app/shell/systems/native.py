@@ -13,7 +13,7 @@ def symbol_of(name: str) -> int:
     return int(getattr(key, f"_{name}" if name.isdigit() else name))
 
 
-class Native(window.Window):
+class Native(window.Window):  # type: ignore[misc]
     """Its key events carry the symbol that a US keyboard has in the key's place."""
 
     types_before_key = False

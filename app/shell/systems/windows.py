@@ -1,5 +1,6 @@
 """Windows."""
 
+import ctypes
 from typing import Any
 
 from pyglet.libs.win32 import _user32, constants
@@ -15,8 +16,6 @@ class SystemWindow(Native):
     _position: str | None = None  # of the key whose message is being handled
 
     def layout(self) -> dict[str, str]:
-        import ctypes
-
         text, nothing_held, typed = ctypes.create_unicode_buffer(8), (ctypes.c_ubyte * SHIFT_STATES)(), {}
         for code, name in SCAN_CODES.items():
             virtual = _user32.MapVirtualKeyW(code, SCAN_CODE_TO_KEY)
@@ -25,7 +24,7 @@ class SystemWindow(Native):
         return typed
 
     def monitor(self) -> Any:
-        return self.get_window_screen()  # type: ignore[attr-defined]
+        return self.get_window_screen()
 
     def dispatch_event(self, *event: Any) -> None:
         if event[0] in KEY_EVENTS and self._position:
@@ -40,6 +39,6 @@ class SystemWindow(Native):
         # The ninth bit marks an extended key: the keypad's slash has the scan code of the main one.
         self._position = SCAN_CODES.get(details >> 16 & 0x1FF)
         try:
-            return super()._event_key(message, virtual, details)  # type: ignore[misc]
+            return super()._event_key(message, virtual, details)
         finally:
             self._position = None

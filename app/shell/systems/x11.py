@@ -52,7 +52,7 @@ class SystemWindow(Native):
 
     def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
         """A key goes up under the symbol that it went down with, whatever has happened to the layout since."""
-        text, symbol = super()._event_text_symbol(event)  # type: ignore[misc]
+        text, symbol = super()._event_text_symbol(event)
         if not (code := event.xkey.keycode):
             return text, symbol
         symbol = SYMBOLS.get(code, symbol)
