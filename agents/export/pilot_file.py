@@ -28,7 +28,9 @@ def pilot_file(card: Card, add_networks: Callable[[Graph, str], Outputs]) -> byt
     """`add_networks` is given the observation as it was seen in training. The card's mirror goes round them."""
     graph, seen, flipped = Graph(), "observation", None
     if card.mirror:
-        mirror = SimpleNamespace(pivot_at=card.fields.index("pad_dx"), partner=mirror_of(card.fields)[0], sign=mirror_of(card.fields)[1])
+        mirror = SimpleNamespace(
+            pivot_at=card.fields.index("pad_dx"), partner=mirror_of(card.fields)[0], sign=mirror_of(card.fields)[1]
+        )
         pivot = graph.node("Gather", seen, graph.constant(np.array([mirror.pivot_at])), axis=1)
         flipped = graph.node("Less", pivot, graph.constant(np.zeros(1, np.float32)))
         partners = graph.node("Gather", seen, graph.constant(mirror.partner), axis=1)

@@ -1,0 +1,143 @@
+"""Runs an algorithm on the tiny tasks, up to the first idea that is broken."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from alight.agents.catalogue import Entry
+from alight.agents.check import ideas
+from alight.agents.check.gradients import TargetWatch, watching_for_stale_gradients
+from alight.agents.check.ideas import IDEAS, Fault, Reading
+from alight.agents.check.tasks import GAMMA, SEEN, Factory, Stamped
+from alight.agents.rl.optimiser import DivergedError
+from alight.agents.rl.policy import Policy, evaluating
+from alight.agents.rl.protocol import Algorithm, Context
+
+PATIENCE_S = 8.0  # of processor time, so that a busy machine gives the same answer
+FIRST_LOOK, LOOK_GROWTH, LOOKS_AVERAGED = 20, 1.04, 12
+# A wrong value may pass the right one on its way, so a pass must last until the steps have grown by this factor.
+LASTING = 3
+WATCHED_UPDATES = 8
+ENTROPY_SETTINGS = ("entropy", "entropy_bonus", "entropy_coef", "ent_coef")
+ENTROPY_UPDATES = 150
+SURE = 0.45  # how far from an even chance
+
+
+class Report(NamedTuple):
+    results: dict[str, str]  # for each of IDEAS: "ok", "broken", "not reached" or "does not apply"
+    fault: Fault | None
+
+
+class Trial(NamedTuple):
+    algorithm: Algorithm
+    policy: Policy
+    factory: Factory
+
+    def read(self) -> Reading:
+        with evaluating(self.policy):
+            action, *value = (each.numpy() for each in self.policy(torch.from_numpy(SEEN)))
+        on = {"switches": action[:, 0], "choice": action[:, 1::2].sum(1), "throttles": (action[:, 0] + 1) / 2}
+        return Reading(on[self.policy.actions], value[0] if value else None)
+
+    def updates(self, count: int, seconds: float) -> Iterator[None]:
+        """Steps until `count` of them have changed a weight. A replay buffer may have to fill first."""
+        deadline, weights = time.process_time() + seconds, self._weights()
+        while count and time.process_time() < deadline:
+            self.algorithm.step()
+            before, weights = weights, self._weights()
+            count -= not torch.equal(before, weights)
+            yield
+
+    def _weights(self) -> torch.Tensor:
+        return torch.cat([each.detach().flatten() for each in self.policy.parameters()])
+
+
+@dataclass(frozen=True)
+class Check:
+    entry: Entry
+    chosen: Mapping[str, Any]
+    seed: int = 0
+    patience_s: float = PATIENCE_S
+
+    def run(self) -> Report:
+        with self.trial("maze") as trial:
+            has_critic = trial.policy.critic is not None
+            try:
+                fault = (self.target() if has_critic else None) or self.gradients() or self.maze(trial)
+            except DivergedError:
+                fault = ideas.DIVERGED
+        fault = fault or self.entropy()
+        order = list(IDEAS) if has_critic else ["gradients", "actor", "sign", "discount", "entropy"]
+        reached = order.index(fault.idea) if fault and fault.idea in order else 0 if fault else len(order)
+        results = dict.fromkeys(IDEAS, "does not apply") | dict.fromkeys(order, "not reached")
+        results |= dict.fromkeys(order[:reached], "ok")
+        if not self._entropy_setting:
+            results["entropy"] = "does not apply"
+        return Report(results | ({fault.idea: "broken"} if fault else {}), fault)
+
+    @contextmanager
+    def trial(self, task: str, **changed: float) -> Iterator[Trial]:
+        factory = Factory(task, self.entry.actions)
+        context = Context(factory, self.entry.configure({**self.chosen, "gamma": GAMMA, **changed}), self.seed)
+        with context.cleanup:
+            algorithm = self.entry.build(context)
+            yield Trial(algorithm, Policy(algorithm.actor, algorithm.critic, self.entry.actions), factory)
+
+    def target(self) -> Fault | None:
+        with self.trial("stamped") as trial:
+            task, critic = trial.factory.latest, trial.algorithm.critic
+            assert isinstance(task, Stamped) and critic is not None
+            with TargetWatch(critic, lambda: float(task.stamp)) as watch:
+                flowed = any(watch.flowed for _ in trial.updates(WATCHED_UPDATES, self.patience_s / 8))
+        return ideas.THROUGH_TARGET if flowed else None
+
+    def gradients(self) -> Fault | None:
+        with self.trial("maze") as trial, watching_for_stale_gradients() as stale:
+            reused = any(stale for _ in trial.updates(WATCHED_UPDATES, self.patience_s / 8))
+        return ideas.STALE_GRADIENTS if reused else None
+
+    def maze(self, trial: Trial) -> Fault | None:
+        """A fault stands only once the time is up, since an algorithm may just be slow."""
+        deadline, at_start, recent = (
+            time.process_time() + self.patience_s,
+            trial.read(),
+            deque[Reading]([], LOOKS_AVERAGED),
+        )
+        steps, next_look, last_fault_at = 0, float(FIRST_LOOK), FIRST_LOOK
+        while True:
+            trial.algorithm.step()
+            steps += 1
+            time_is_up = time.process_time() > deadline
+            if steps < next_look and not time_is_up:
+                continue
+            next_look = steps * LOOK_GROWTH
+            recent.append(trial.read())
+            fault = ideas.first_fault(_mean(recent), at_start)
+            last_fault_at = steps if fault else last_fault_at
+            if time_is_up or fault == ideas.DIVERGED or steps >= LASTING * last_fault_at:
+                return fault
+
+    def entropy(self) -> Fault | None:
+        if not self._entropy_setting:
+            return None
+        with self.trial("indifferent", **{self._entropy_setting: 1.0}) as trial:
+            for _ in trial.updates(ENTROPY_UPDATES, self.patience_s / 4):
+                if np.abs(trial.read().on - 0.5).mean() > SURE:
+                    return ideas.ENTROPY_REVERSED
+        return None
+
+    @property
+    def _entropy_setting(self) -> str | None:
+        names = [spec.name for spec in fields(self.entry.settings) if spec.name in ENTROPY_SETTINGS]
+        return names[0] if names and self.entry.actions != "throttles" else None
+
+
+def _mean(readings: deque[Reading]) -> Reading:
+    values = [each.value for each in readings if each.value is not None]
+    return Reading(np.mean([each.on for each in readings], 0), np.mean(values, 0) if values else None)
