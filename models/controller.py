@@ -70,9 +70,7 @@ class Controller:
                 raise AlightError(f"{self.name} is made with no arguments, so give each of them a default.")
             control = control()
         if not _takes(control, {}):
-            raise AlightError(
-                f"{self.name} must be a function, or a class with __call__, that takes the dict of fields."
-            )
+            raise AlightError(f"{self.name} must be a function of the dict of fields, or a class with __call__.")
         return control
 
     def _checked(self, answer: Any) -> list[float]:

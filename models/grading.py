@@ -1,10 +1,10 @@
 """Evaluate many pilots on many levels. One that cannot fly gets a grade that says why."""
 
 import math
-import multiprocessing
 import signal
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from alight.sim.level_format import Level
 FLIGHTS_PER_GENERATED, MOST_GENERATED = 5, 200
 # With fewer heats than this for each, processes take longer to start than they save.
 HEATS_PER_PROCESS = 4
+MOST_PROCESSES = 16
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _levels(request: Grading, warn: Callable[[str], object]) -> dict[str, tuple[
 
 def _results(heats: list[Heat], processes: int, watch: Callable[[int, int], object]) -> Iterator[Flights | str]:
     done, total = 0, sum(heat.flights for heat in heats)
-    processes = min(processes, len(heats) // HEATS_PER_PROCESS)
+    processes = min(processes, len(heats) // HEATS_PER_PROCESS, MOST_PROCESSES)
 
     def report(ended: int, failed: int) -> None:
         watch(done + ended, total)
@@ -152,10 +153,15 @@ def _results(heats: list[Heat], processes: int, watch: Callable[[int, int], obje
             yield _flown(heat, report)
             done += heat.flights
         return
-    with multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for heat, result in zip(heats, pool.imap(_flown, heats), strict=True):
-            watch(done := done + heat.flights, total)
+    # Ctrl-C then ends each process at once, and without a traceback.
+    pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    try:
+        for heat, result in zip(heats, pool.map(_flown, heats), strict=True):
+            done += heat.flights
+            watch(done, total)
             yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _flown(heat: Heat, watch: Callable[[int, int], object] | None = None) -> Flights | str:

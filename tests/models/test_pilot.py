@@ -5,7 +5,6 @@ import onnx
 import pytest
 from onnx import parser
 
-from alight.models import pilot as pilots
 from alight.models.pilot import Pilot
 from alight.models.store import ACE_FILE
 from alight.sim.errors import AlightError
@@ -69,7 +68,9 @@ def test_a_pilot_reads_the_fields_of_its_card_in_order_and_acts_by_its_actuator(
         (graph(signature=SIGNATURE.replace("float", "double")), "float32"),
         (graph("thrusters = Identity(observation)"), "between 0 and 1"),
         (graph("thrusters = Sqrt(observation)"), "not a finite number"),
-        (graph("thrusters = Teleport(observation)"), "not a whole, self-contained ONNX file"),
+        (graph("thrusters = Teleport(observation)"), "may not use the operator 'Teleport'"),
+        (graph("thrusters = Sigmoid(nothing)"), "not a whole, self-contained ONNX file"),
+        (graph(ENDLESS), "may not use the operator 'Loop'"),
         (
             graph("thrusters = Concat<axis = 1>(observation, observation)", SIGNATURE.replace("3] t", "6] t")),
             r"'thrusters' must be float32 \[batch, 3\]",
@@ -122,12 +123,6 @@ def test_a_pilot_cannot_read_other_files(tmp_path, monkeypatch, where, as_node):
     (tmp_path / "wren.onnx").write_bytes(model.SerializeToString())
     with pytest.raises(AlightError, match="self-contained"):
         Pilot.load(tmp_path / "wren.onnx")
-
-
-def test_a_graph_that_never_ends_is_stopped(monkeypatch):
-    monkeypatch.setattr(pilots, "LONGEST_PROBE_S", 0.05)
-    with pytest.raises(AlightError, match="has not answered"):
-        opened(graph(ENDLESS))
 
 
 def test_a_number_that_goes_bad_in_flight_is_an_error_and_never_reaches_the_world():
