@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from alight.sim import constants as c
+from alight.sim.constants import RESTING_HEIGHT_M
 from alight.sim.level_format import Level, Pad
 from alight.sim.reward_breakdown import measure
 from alight.sim.rewards import TERMS, Reward
-from alight.sim.route import RESTING_HEIGHT_M
 from alight.sim.schema import Span
 from alight.sim.starts import Starts
 from alight.sim.state import Array, State

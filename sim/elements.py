@@ -1,4 +1,4 @@
-"""What wind, a moving pad and a failing thruster do at a given frame of a flight.
+"""What wind, fans, a moving pad and weak or slow thrusters do at a given frame of a flight.
 
 `frame` is [drones] or [frames, drones], and results have its shape after any leading axis.
 """
@@ -6,8 +6,8 @@
 import numpy as np
 
 from alight.sim.constants import FRAME_S
-from alight.sim.level_format import Fault, Pad, Wind
-from alight.sim.state import Array, State
+from alight.sim.level_format import Fan, Fault, Pad, Wind
+from alight.sim.state import OUTPUT, Array, State
 
 # Gusts are two sine waves whose periods never line up.
 FLURRIES_PER_GUST = 2.718
@@ -33,3 +33,20 @@ def power_at(fault: Fault, state: State, frame: Array) -> Array:
     """[3, ...]: the share of its strength that each thruster has."""
     lost = (frame >= state.fault_frame) * (1 - fault.power)
     return np.array([1 - lost * (state.fault_thruster == thruster) for thruster in range(3)])
+
+
+def output_at(state: State, firing: Array) -> Array:
+    """What the thrusters give in each frame of `firing`, [3, frames + 1, drones], as they follow it with their lag."""
+    output, response = np.empty_like(firing), -np.expm1(-FRAME_S / np.maximum(state.lag, 1e-9))
+    output[:, 0] = state.table[OUTPUT]
+    for frame in range(1, firing.shape[1]):
+        output[:, frame] = output[:, frame - 1] + (firing[:, frame] - output[:, frame - 1]) * response
+    return output
+
+
+def fans_at(fans: tuple[Fan, ...], x: Array, y: Array) -> Array:
+    """[2, ...]: the push across and up at each place."""
+    push = np.zeros((2, *x.shape))
+    for fan in fans:
+        push += np.multiply.outer(fan.push, (x >= fan.x.low) & (x <= fan.x.high) & (y >= fan.y.low) & (y <= fan.y.high))
+    return push

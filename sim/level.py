@@ -12,7 +12,7 @@ from alight.sim.caves import cave, random_cave
 from alight.sim.errors import AlightError, unknown
 from alight.sim.files import data_folder, naming, parse_toml, read_text, real_path, typed_path
 from alight.sim.level_format import FORMAT, Level
-from alight.sim.starts import Starts
+from alight.sim.starts import check_starts
 from alight.sim.variety import random_level
 
 LARGEST_FILE = 2 * 1024 * 1024
@@ -27,7 +27,7 @@ def level_from(table: object, name: str, path: Path | None = None) -> Level:
     read = schema.read(Level, table)
     title = schema.convert(name.replace("-", " ").replace("_", " ")[:40].capitalize(), str, schema.Rule(), "name")
     level = replace(read, name=name, path=path, title=read.title or title)
-    Starts.check(level)
+    check_starts(level)
     return level
 
 

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache, wraps
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from alight.sim import schema
 from alight.sim.constants import FULL_TANK, HEIGHT_M, WIDTH_M
@@ -20,7 +20,9 @@ BEYOND_M = 2
 MOST_POINTS, MOST_STOPS, MOST_FANS = 20_000, 12, 32
 LARGEST_TANK = 20_000
 LOOKS = ("dusk", "mine", "ice", "volcano", "storm")
+LEVELS_CACHED = 48
 Point = tuple[float, float]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,23 @@ class Level(Description):
         newer = table.keys() & {"size", "look", "medals", "sensors", "stop", "fan", "tunnel"}
         fits_format_1 = not newer and self.drone.usual and self.fuel <= FULL_TANK and self.corners <= 1000
         return table | {"format": 1 if fits_format_1 else FORMAT}
+
+
+def per_level(build: Callable[[Level], T]) -> Callable[[Level], T]:
+    """Remember what is worked out from a level's physics. Looking it up never compares two levels point by point."""
+
+    class Key(str):
+        level: Level
+
+    cached = lru_cache(LEVELS_CACHED)(lambda key: build(key.level))
+
+    @wraps(build, updated=())
+    def look_up(level: Level) -> T:
+        key = Key(level.identity)
+        key.level = level
+        return cached(key)
+
+    return look_up
 
 
 def _mistakes(level: Level) -> Iterator[str]:

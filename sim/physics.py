@@ -9,10 +9,14 @@ from pymunk import batch
 from pymunk.batch import ArbiterFields, BodyFields
 
 from alight.sim import constants as c
-from alight.sim.level_format import Level
+from alight.sim.elements import fans_at, pad_at
+from alight.sim.level_format import Cargo, Level
 from alight.sim.state import DRONE, LOAD, PAD, Array, State, length
 
-TILE_M = 32.0
+# A slower body cannot step over a pad in one frame.
+SWEEP_SPEED = (c.DRONE_HEIGHT_M + c.PAD_HEIGHT_M) / c.FRAME_S
+# A parcel that is not carried waits under the ground, weightless, on a rope that never pulls.
+PARKED_Y, ENDLESS_ROPE_M = -2.0, 1e6
 MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 PUSH = BodyFields.FORCE | BodyFields.TORQUE
 TOUCH = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID | ArbiterFields.NORMAL
@@ -22,41 +26,42 @@ FLIERS = pymunk.ShapeFilter(categories=2, mask=1)
 
 
 class Touches(NamedTuple):
-    """One entry for each contact in each frame."""
+    """One entry for each contact with a pad in each frame."""
 
     frame: Array
     drone: Array
     part: Array  # 0 for the drone, 1 for its parcel
-    rock: Array  # otherwise it touched the pad
+    fixed: Array  # whether that pad has no body of its own
     upward: Array  # the vertical share of the direction in which it was pushed
 
 
 class Physics:
-    """Bodies are kept part by part: all the drones, then any parcels, then any pads that need a body.
+    """Bodies are kept part by part: all the drones, then any parcels, then any last pads that need a body.
 
-    A pad that stands still in open air needs none, and costs the solver nothing: it is fixed in the middle of the
-    tile, and the rest of the flight is shifted round it.
+    A lone pad that stands still needs none, and costs the solver nothing: it is fixed in the middle of the tile, and
+    the rest of the flight is shifted round it. Stops need none either. Rock is not here: touching it ends a flight.
     """
 
     def __init__(self, level: Level, drones: int) -> None:
         self._level, self._drones = level, drones
-        self._fixed_pads = not (level.terrain or level.pad.moves)
+        self._fixed_pads = not (level.stop or level.pad.moves)
         self.fliers = 2 if level.cargo else 1
         self._parts = self.fliers + (not self._fixed_pads)
-        # A slower body cannot step over the thinnest obstacle in one frame. An edge of the rock has no thickness.
-        self._sweep_speed = (c.DRONE_HEIGHT_M + (0 if level.terrain else c.PAD_HEIGHT_M)) / c.FRAME_S
         # In a single row, no two tiles share a slot of the spatial hash.
-        self._tiles: Array = np.array([np.arange(drones), np.zeros(drones)]) * TILE_M + TILE_M / 2
+        tile_m = 4 * max(level.size)
+        self._tiles: Array = np.array([np.arange(drones), np.zeros(drones)]) * tile_m + tile_m / 2
         self._origin: Array = self._tiles.copy()
+        self._ropes: list[pymunk.SlideJoint] = []
+        self._carrying: Array = np.ones(drones)
         self._space = space = pymunk.Space()
         space.gravity = 0, -c.GRAVITY
         space.damping = c.VELOCITY_KEPT**c.FRAMES_PER_SECOND
         space.collision_slop = 0.005
         space.collision_persistence = 1
-        space.use_spatial_hash(TILE_M, drones + 1)
-        self._fittings: list[pymunk.Shape | pymunk.Constraint] = []
+        space.use_spatial_hash(tile_m, drones + 1)
+        self._fittings: list[pymunk.Shape] = []
         self._bodies = [body for part in zip(*map(self._furnish, self._tiles.T), strict=True) for body in part]
-        space.add(*self._bodies, *self._fittings)
+        space.add(*self._bodies, *self._fittings, *self._ropes)
 
         self._touching: set[int] = set()  # the drones that met anything in the last run
         self._read, self._touched, listed = batch.Buffer(), batch.Buffer(), batch.Buffer()
@@ -70,24 +75,21 @@ class Physics:
         self._velocity, self._velocity_buffer = _shared((self._parts, drones, 2))
 
     def _furnish(self, tile: Array) -> list[pymunk.Body]:
-        """The bodies of one tile. Their shapes and joints go into `_fittings`."""
+        """The bodies of one tile. Their shapes go into `_fittings`."""
         level, (x, y), static = self._level, tile.tolist(), self._space.static_body
         bodies = [pymunk.Body(1, pymunk.moment_for_box(1, (c.DRONE_WIDTH_M, c.DRONE_HEIGHT_M)))]
         self._box(bodies[0], c.DRONE_WIDTH_M, c.DRONE_HEIGHT_M, FLIERS)
         if level.cargo:
             bodies.append(pymunk.Body(level.cargo.mass, math.inf))
             self._box(bodies[1], c.PARCEL_SIZE_M, c.PARCEL_SIZE_M, FLIERS)
-            self._fittings.append(pymunk.SlideJoint(bodies[0], bodies[1], (0, 0), (0, 0), 0, level.cargo.rope))
+            self._ropes.append(pymunk.SlideJoint(bodies[0], bodies[1], (0, 0), (0, 0), 0, level.cargo.rope))
         if self._fixed_pads:
             self._box(static, level.pad.width, c.PAD_HEIGHT_M, OBSTACLES, x, y)
         else:
             bodies.append(pymunk.Body(body_type=pymunk.Body.KINEMATIC))
             self._box(bodies[-1], level.pad.width, c.PAD_HEIGHT_M, OBSTACLES)
-        for rock in level.terrain:
-            for (ax, ay), (bx, by) in rock.edges:
-                edge = pymunk.Segment(static, (x + ax, y + ay), (x + bx, y + by), 0)
-                edge.filter = OBSTACLES
-                self._fittings.append(edge)
+        for stop in level.stop:
+            self._box(static, stop.width, c.PAD_HEIGHT_M, OBSTACLES, x + stop.x, y + stop.y)
         return bodies
 
     def _box(
@@ -106,8 +108,11 @@ class Physics:
         placed[0] = table[DRONE, drones]
         if self._level.cargo:
             placed[1, X:SPIN] = table[LOAD, drones]
+            if not all(self._level.carries):
+                self._hook(self._level.cargo, drones, state.carrying[drones])
+                placed[1, Y:SPIN, state.carrying[drones] == 0] = PARKED_Y, 0, 0
         if not self._fixed_pads:
-            placed[-1, X:SPIN] = table[PAD, drones]
+            placed[-1, X:SPIN] = pad_at(self._level.pad, state, state.frame)[:, drones]
         placed[:, X:VX] += self._origin[:, drones]
         motion[:, drones] = placed.transpose(0, 2, 1)
         batch.set_space_bodies(self._space, MOTION, self._motion_buffer)
@@ -115,6 +120,11 @@ class Physics:
         for drone in self._touching.intersection(drones.tolist()):
             for part in range(self.fliers):
                 pymunk.Body.update_position(self._bodies[drone + part * self._drones], 0)
+
+    def _hook(self, cargo: Cargo, drones: Array, carrying: Array) -> None:
+        for drone in drones[carrying != self._carrying[drones]].tolist():
+            self._carrying[drone] = 1 - self._carrying[drone]
+            self._ropes[drone].max = cargo.rope if self._carrying[drone] else ENDLESS_ROPE_M
 
     def run(self, thrust: Array, turn: Array, wind: Array | None, pad: Array | None) -> tuple[Array, Touches]:
         """Step once for each frame of `thrust`, `turn` and `wind` ([frames, drones]) and `pad` ([4, frames, drones]).
@@ -138,10 +148,8 @@ class Physics:
             np.multiply(np.sin(angle), against[frame], out=force_x)
             np.multiply(np.cos(angle), thrust[frame], out=force_y)
             np.add(track[SPIN, frame, 0] * spin_drag, torque[frame], out=twist)
-            if wind is not None:
-                force_x += wind[frame]
-                if self._level.cargo:
-                    push[1, :, 0] = wind[frame] * self._level.cargo.mass
+            if wind is not None or self._level.fan or self._level.cargo:
+                self._blow(0 if wind is None else wind[frame], track[X:VX, frame, : self.fliers])
             if pad is not None:
                 self._velocity[...] = track[VX:SPIN, frame].transpose(1, 2, 0)
                 self._velocity[-1] = pad[2:, frame].T
@@ -158,10 +166,19 @@ class Physics:
         track = track[:, :, : self.fliers]
         touches = self._touches(counts)
         self._touching = set(touches.drone.tolist())
-        if np.abs(track[VX:SPIN, :-1]).max() > self._sweep_speed / math.sqrt(2):
+        if np.abs(track[VX:SPIN, :-1]).max() > SWEEP_SPEED / math.sqrt(2):
             touches = self._sweep(track, touches)
         track[X:VX] -= self._origin[:, None, None]
         return track, touches
+
+    def _blow(self, wind: Array | float, places: Array) -> None:
+        """Add the push of the air on the fliers at `places`, [2, fliers, drones], and hold up parked parcels."""
+        level = self._level
+        air = fans_at(level.fan, *(places - self._origin[:, None])) if level.fan else np.zeros_like(places)
+        air[0] += wind
+        self._push[0, :, :2] += air[:, 0].T
+        if level.cargo:
+            self._push[1, :, :2] = (np.where(self._carrying, air[:, 1], [[0], [c.GRAVITY]]) * level.cargo.mass).T
 
     def _touches(self, counts: list[int]) -> Touches:
         if not counts[-1]:
@@ -170,20 +187,20 @@ class Physics:
         a, b = self._by_id[self._sorted_ids.searchsorted(ids)]
         normal_y = np.frombuffer(self._touched.float_buf())[1::2]  # from a to b
         part, drone = np.divmod(np.minimum(a, b), self._drones)
-        rock = np.maximum(a, b) == (-1 if self._fixed_pads else len(self._bodies))
+        fixed = np.maximum(a, b) == len(self._bodies)
         frame = np.searchsorted(counts, np.arange(len(a)), side="right")
-        return Touches(frame, drone, part, rock, np.where(a < b, -normal_y, normal_y))
+        return Touches(frame, drone, part, fixed, np.where(a < b, -normal_y, normal_y))
 
     def _sweep(self, track: Array, touches: Touches) -> Touches:
         """Add what the fastest bodies passed through between one frame and the next."""
         found = []
-        for frame, part, drone in np.argwhere(length(*track[VX:SPIN, :-1]) > self._sweep_speed).tolist():
+        for frame, part, drone in np.argwhere(length(*track[VX:SPIN, :-1]) > SWEEP_SPEED).tolist():
             poses = track[:VX, frame : frame + 2, part, drone].T.tolist()
             reach = (c.PARCEL_SIZE_M if part else c.DRONE_WIDTH_M) / 2
             for along in 0, -reach, reach:  # the middle and both ends
                 start, end = ((x + along * math.cos(angle), y + along * math.sin(angle)) for angle, x, y in poses)
                 if hit := self._space.segment_query_first(start, end, 0, FLIERS):
-                    found.append((frame, drone, part, isinstance(hit.shape, pymunk.Segment), hit.normal.y))
+                    found.append((frame, drone, part, hit.shape.body is self._space.static_body, hit.normal.y))
         if not found:
             return touches
         return Touches(*(np.concatenate(both) for both in zip(touches, zip(*found, strict=True), strict=True)))

@@ -15,7 +15,7 @@ def measure(level: Level, starts: State, throttles: Callable[[State], Array], fr
     world, endings, measured = World(level, starts), starts.copy(), []
     while (flying := endings.outcome == 0).any():
         before = world.state
-        world.advance(throttles(before), frames)
+        world.advance(throttles(world.sensed), frames)
         measured.append([each.measure(level, before, world.state) * flying for each in TERMS.values()])
         endings.table[:, flying] = world.state.table[:, flying]
         # A wreck would go on falling, and fast bodies are dear to simulate.

@@ -8,10 +8,11 @@ import numpy as np
 
 from alight.assets import ASSETS
 from alight.sim import schema
-from alight.sim.errors import unknown
+from alight.sim.constants import RESTING_HEIGHT_M
+from alight.sim.errors import AlightError, unknown
 from alight.sim.files import naming, parse_toml, read_text, typed_path
 from alight.sim.level_format import Level
-from alight.sim.route import RESTING_HEIGHT_M
+from alight.sim.pads import next_width
 from alight.sim.score import score
 from alight.sim.state import LANDED, Array, State, length
 
@@ -35,7 +36,10 @@ TERMS: dict[str, Term] = {}
 
 def term(default: float, usual: tuple[float, float], about: str) -> Callable[[Measure], Measure]:
     def register(measure: Measure) -> Measure:
-        TERMS[measure.__name__] = Term(measure, default, usual, about)
+        name = measure.__name__
+        if name in TERMS and TERMS[name].measure.__module__ == __name__:
+            raise AlightError(f"the reward term {name!r} is Alight's own. Choose another name.")
+        TERMS[name] = Term(measure, default, usual, about)
         return measure
 
     return register
@@ -61,14 +65,17 @@ def time(level: Level, before: State, after: State) -> Array:
     return np.subtract(after.frame, before.frame)
 
 
-@term(6, (0, 20), "For landing.")
+@term(6, (0, 20), "For landing, on a stop or on the last pad.")
 def landing(level: Level, before: State, after: State) -> Array:
-    return after.landed
+    return after.landed | (after.leg > before.leg) if level.stop else after.landed
 
 
 @term(-4, (-20, 0), "On landing, for each pad's width off its centre.")
 def off_centre(level: Level, before: State, after: State) -> Array:
-    return np.multiply(np.abs(after.offset) / level.pad.width, after.landed)
+    off: Array = np.abs(after.offset) / level.pad.width * after.landed
+    if level.stop:
+        off += np.abs(after.load_x - before.pad_x) / next_width(level, before) * (after.leg > before.leg)
+    return off
 
 
 @term(-3, (-20, 5), "For crashing.")
@@ -83,7 +90,7 @@ def points(level: Level, before: State, after: State) -> Array:
 
 @term(0, (-0.02, 0), "For each unit of fuel burnt.")
 def fuel(level: Level, before: State, after: State) -> Array:
-    return np.subtract(before.fuel, after.fuel)
+    return np.subtract(before.fuel, after.fuel).clip(0)
 
 
 @term(0, (-0.2, 0), "For each time that a thruster is switched on or off.")

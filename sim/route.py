@@ -1,92 +1,125 @@
-"""How far the load still has to travel. Rewards use this; no sensor does."""
+"""The way from the load to each pad in turn, round the rock and round the pads. Points are x + yj.
 
-from functools import lru_cache
+It serves the reward, the route sensors, the player's arrow and the check on a level. In open air with one pad it is
+a formula, and anywhere else it is looked up in a grid.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from alight.sim.constants import DRONE_HEIGHT_M, HEIGHT_M, PAD_HEIGHT_M, WIDTH_M
-from alight.sim.level_format import Level
+from alight.sim import constants as c
+from alight.sim.constants import RESTING_HEIGHT_M
+from alight.sim.level_format import Level, Point, per_level
+from alight.sim.route_grid import CELL_M, CELLS_AHEAD, route_grid
 from alight.sim.state import Array, State, length
-from alight.sim.terrain import terrain_of
 
-RESTING_HEIGHT_M = (PAD_HEIGHT_M + DRONE_HEIGHT_M) / 2
 PAD_BERTH_M = 0.35
-ROCK_BERTH_M = 0.55
-CELL_M = 0.2
-GOAL_SPACING_M = 1.0
+METRES_AHEAD = CELL_M * np.array(CELLS_AHEAD)[:, None]
+# A mission allows this much time beyond that of a one-screen level.
+SECONDS_PER_METRE, SECONDS_PER_STOP = 1.0, 5.0
+# A thruster that fails later than this may have done its work by then.
+EARLY_FAULT_S = 1.0
+
+
+class Problem(NamedTuple):
+    text: str
+    at: Point | None
 
 
 def path_length(level: Level, state: State) -> Array:
-    """Metres from the load to its resting place: round the pad from below, and round any rock."""
+    """Metres that the load still has to go, to the last pad. One that runs close to rock counts for more."""
+    if not (level.has_rock or level.stop):
+        return _open_path(level, state)
+    grid, load = route_grid(level), state.load_x + 1j * state.load_y
+    table = grid.table(state.leg, state.pad_x, state.pad_y)
+    entry = table * len(grid.centres) + grid.cell(load)
+    by_grid = np.abs(grid.centres.take(grid.ahead[0].take(entry)) - load) + grid.cost_ahead.take(entry)
+    # The grid leads to a cell near the resting place, and this moves the end of the way onto it.
+    to_rest = np.abs(_resting_place(state) - load) - np.abs(grid.centres.take(grid.goals.take(table)) - load)
+    return np.asarray(by_grid + to_rest + grid.later.take(state.leg.astype(np.intp)))
+
+
+def to_next_pad(level: Level, state: State) -> Array:
+    """The part of `state.path` that belongs to the present leg."""
+    return state.path - route_grid(level).later.take(state.leg.astype(np.intp)) if level.stop else state.path
+
+
+def waypoints(level: Level, state: State) -> Array:
+    """[3, drones]: from the load to points about METRES_AHEAD along the way, or to its resting place if nearer."""
+    load = state.load_x + 1j * state.load_y
+    if not (level.has_rock or level.stop):
+        return _open_waypoints(level, load, _resting_place(state))
+    grid = route_grid(level)
+    table = grid.table(state.leg, state.pad_x, state.pad_y)
+    cells = grid.ahead.reshape(len(CELLS_AHEAD), -1).take(table * len(grid.centres) + grid.cell(load), axis=1)
+    return np.asarray(np.where(cells == grid.goals.take(table), _resting_place(state), grid.centres.take(cells)) - load)
+
+
+def lines(level: Level) -> list[Array]:
+    """The points of each leg, from the middle of the start."""
+    return route_grid(level).lines
+
+
+@per_level
+def length_m(level: Level) -> float:
+    return float(sum(np.abs(np.diff(line)).sum() for line in lines(level)))
+
+
+@per_level
+def time_limit_frames(level: Level) -> int:
+    """How long a pilot has."""
+    if not level.is_mission:
+        return c.TIME_LIMIT_FRAMES
+    more_s = SECONDS_PER_METRE * length_m(level) + SECONDS_PER_STOP * len(level.stop)
+    return min(c.TIME_LIMIT_FRAMES + round(more_s) * c.FRAMES_PER_SECOND, c.LONGEST_FLIGHT_FRAMES)
+
+
+def problem(level: Level) -> Problem | None:
+    """Why the level cannot be won, as far as that can be told without flying it."""
+    lift = c.MAIN_THRUST / c.GRAVITY * level.drone.thrust.high / level.drone.mass.low
+    if level.fault and level.fault.thruster == "main" and level.fault.after.high <= EARLY_FAULT_S:
+        lift *= level.fault.power
+    places = [(sum(level.drone.x) / 2, sum(level.drone.y) / 2), *((stop.x, stop.y) for stop in level.stop)]
+    for (x, y), carrying in zip(places, level.carries, strict=True):
+        weight = 1 + (level.cargo.mass if level.cargo and carrying else 0)
+        if lift <= weight:
+            what = "its parcel" if lift > 1 else "itself"
+            text = f"The drone cannot lift {what} at ({x:g}, {y:g}): its thrust is {lift / weight:.0%} of the weight."
+            return Problem(text, (x, y))
+    if (level.has_rock or level.stop) and (blocked := route_grid(level).blocked):
+        leg, at = blocked
+        goal = f"stop {leg + 1}" if leg < len(level.stop) else "the pad"
+        load = " with the parcel" if level.carries[leg] else ""
+        text = f"There is no way through to {goal}{load}: it is blocked near ({at.real:.1f}, {at.imag:.1f})."
+        return Problem(text, (at.real, at.imag))
+    return None
+
+
+def _resting_place(state: State) -> Array:
+    return np.asarray(state.pad_x + 1j * (state.pad_y + RESTING_HEIGHT_M))
+
+
+def _open_path(level: Level, state: State) -> Array:
     across = np.abs(state.load_x - state.pad_x)
     up = state.load_y - state.pad_y - RESTING_HEIGHT_M
     # From below, the way leads out past the pad's edge, up to its level and in. At that level the two ways agree.
     edge = level.pad.width / 2 + PAD_BERTH_M
     out = np.maximum(edge - across, 0) * (up * (-1 / RESTING_HEIGHT_M) - 0.25).clip(0, 1)
     inward = np.minimum(across, edge) * (up < 0)
-    path: Array = length(across - inward, up) + inward + 2 * out
-    if level.terrain:
-        path += _detours(level).at(state)
-    return path
+    return np.asarray(length(across - inward, up) + inward + 2 * out)
 
 
-class Detours:
-    """What the rock adds to the way, on a grid, for a few places that the pad may have."""
-
-    def __init__(self, level: Level) -> None:
-        self._xs, self._ys = (np.arange(0, size + CELL_M / 2, CELL_M) for size in (WIDTH_M, HEIGHT_M))
-        x, y = (axis.ravel() for axis in np.meshgrid(self._xs, self._ys, indexing="ij"))
-        hang = level.cargo.rope if level.cargo else 0
-        clearance = np.minimum(*(terrain_of(level.terrain).clearance(x, y + up) for up in (0, hang)))
-        # A step costs more near the rock and far more inside it, so every cell has a way out.
-        cost = 1 + 3 * np.maximum(1 - clearance / ROCK_BERTH_M, 0) ** 2 + 30 * (clearance < CELL_M * 0.6)
-        self._goal_xs, self._goal_ys = (_spread(*span) for span in (level.pad.x, level.pad.y))
-        goal_x, goal_y = (axis.ravel() for axis in np.meshgrid(self._goal_xs, self._goal_ys, indexing="ij"))
-        goals = _nearest(self._xs, goal_x), _nearest(self._ys, goal_y + RESTING_HEIGHT_M + CELL_M)
-        cost = cost.reshape(len(self._xs), -1).astype(np.float32)
-        self._extra = _distances(cost, *goals) - _distances(np.ones_like(cost), *goals)  # [x, y, goals]
-
-    def at(self, state: State) -> Array:
-        goal = _nearest(self._goal_xs, state.home_x) * len(self._goal_ys) + _nearest(self._goal_ys, state.home_y)
-        x = np.clip(state.load_x / CELL_M, 0, len(self._xs) - 1.001)
-        y = np.clip(state.load_y / CELL_M, 0, len(self._ys) - 1.001)
-        i, j, extra = x.astype(int), y.astype(int), self._extra
-        x, y = x - i, y - j
-        below = extra[i, j, goal] * (1 - x) + extra[i + 1, j, goal] * x
-        above = extra[i, j + 1, goal] * (1 - x) + extra[i + 1, j + 1, goal] * x
-        return np.asarray(below + (above - below) * y)
-
-
-@lru_cache(maxsize=64)
-def _detours(level: Level) -> Detours:
-    return Detours(level)
-
-
-def _spread(low: float, high: float) -> Array:
-    """The middles of equal parts of a range, each part at most GOAL_SPACING_M long."""
-    parts = max(1, int(np.ceil((high - low) / GOAL_SPACING_M)))
-    return low + (np.arange(parts) + 0.5) * (high - low) / parts
-
-
-def _nearest(points: Array, values: Array) -> Array:
-    return np.searchsorted((points[1:] + points[:-1]) / 2, values)
-
-
-def _distances(cost: Array, goal_x: Array, goal_y: Array) -> Array:
-    """[x, y, goals]: the cheapest way from each cell to each goal, by Bellman-Ford over eight neighbours."""
-    columns, rows = cost.shape
-    padded = np.full((columns + 2, rows + 2, len(goal_x)), np.inf, np.float32)
-    best = padded[1:-1, 1:-1]
-    best[goal_x, goal_y, np.arange(len(goal_x))] = 0
-    steps = [
-        (padded[1 + i : 1 + i + columns, 1 + j : 1 + j + rows], cost[..., None] * np.float32(CELL_M * np.hypot(i, j)))
-        for i in (-1, 0, 1)
-        for j in (-1, 0, 1)
-        if i or j
-    ]
-    while True:
-        before = best.copy()
-        for neighbour, price in steps:
-            np.minimum(best, neighbour + price, out=best)
-        if np.array_equal(before, best):
-            return best
+def _open_waypoints(level: Level, load: Array, rest: Array) -> Array:
+    start, edge = load - rest, level.pad.width / 2 + PAD_BERTH_M
+    below = start.imag < -RESTING_HEIGHT_M / 4
+    corner = np.copysign(edge, start.real) * below
+    out = np.where(
+        np.abs(start.real) < np.abs(corner), corner + 1j * np.maximum(start.imag, -3 * RESTING_HEIGHT_M), start
+    )
+    vectors, left = np.zeros((len(METRES_AHEAD), len(load)), complex), METRES_AHEAD
+    for step in out - start, corner - out, -corner:
+        metres = np.abs(step) + 1e-9
+        vectors += step * (left / metres).clip(0, 1)
+        left = left - metres
+    return vectors

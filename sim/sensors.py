@@ -1,21 +1,32 @@
-"""Observations. A field's name never changes its meaning, so new sensors leave old pilots flying."""
+"""The sensors. A field's name never changes its meaning, so new sensors leave old pilots flying."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from zlib import crc32
 
 import numpy as np
 
-from alight.sim.constants import FULL_TANK, HEIGHT_M, WIDTH_M
+from alight.sim.constants import FULL_TANK, RESTING_HEIGHT_M
+from alight.sim.elements import fans_at
 from alight.sim.errors import AlightError, unknown
 from alight.sim.level_format import Level
-from alight.sim.route import RESTING_HEIGHT_M
-from alight.sim.state import POWER, Array, State, length
-from alight.sim.terrain import RAYS, REACH_M, terrain_of
+from alight.sim.pads import next_width
+from alight.sim.rays import RAYS, REACH_M, nearness, ranges
+from alight.sim.route import METRES_AHEAD, to_next_pad, waypoints
+from alight.sim.state import ASKED, POWER, Array, State, length
+from alight.sim.terrain import distances_of
 
 LIMIT = 20.0
+# The field whose sign decides a mirror on the route.
+ROUTE_PIVOT = "route_dx_1"
 # Two fans of range finders, by their angles from the line to the pad and from the drone's velocity.
 TOWARDS_PAD = np.radians([-50, -28, -12, 0, 12, 28, 50])[:, None]
 ALONG_FLIGHT = np.radians([-20, 0, 20])[:, None]
+SECONDS_AHEAD = np.array([0, 0.2, 0.45])[:, None]
+ROCK_FELT_M, PAD_SEEN_M = 1.5, 3.0
+NOISE_SAMPLES = 1 << 18
 Reading = Callable[[Level, State], Array | Sequence[Array | float]]
 
 
@@ -29,23 +40,45 @@ class Sensor:
 
 
 SENSORS: list[Sensor] = []
+MIRRORS: dict[str, str] = {}
 
 
 def sensor(needed: Callable[[Level], object] = lambda level: True, /, **mirrors: str) -> Callable[[Reading], Reading]:
     """Declare a sensor: on which levels a pilot needs it, and each field with its mirror image, such as x="-x"."""
 
     def register(read: Reading) -> Reading:
-        SENSORS.append(Sensor(read, mirrors, needed))
+        rivals = [each for each in SENSORS if not each.mirrors.keys().isdisjoint(mirrors)]
+        if any(each.read.__module__ == __name__ for each in rivals):
+            raise AlightError(f"the field {min(MIRRORS.keys() & mirrors)!r} is Alight's own. Choose another name.")
+        for name, image in mirrors.items():
+            if image.lstrip("-") not in mirrors:
+                raise AlightError(f"the mirror image of {name} must be a field of the same sensor, not {image!r}.")
+        # A file that is run again, as in a notebook, declares its sensors again.
+        SENSORS[:] = [*(each for each in SENSORS if each not in rivals), Sensor(read, mirrors, needed)]
+        MIRRORS.clear()
+        MIRRORS.update(field for each in SENSORS for field in each.mirrors.items())
         return read
 
     return register
+
+
+def _one_screen(level: Level) -> bool:
+    return not level.is_mission
+
+
+def _mission(level: Level) -> bool:
+    return level.is_mission
+
+
+def _numbered(count: int, **mirrors: str) -> dict[str, str]:
+    return {f"{name}_{at}": f"{image}_{at}" for name, image in mirrors.items() for at in range(count)}
 
 
 def _to_resting_place(state: State) -> tuple[Array, Array]:
     return state.pad_x - state.x, state.pad_y + RESTING_HEIGHT_M - state.y
 
 
-@sensor(pad_dx="-pad_dx", pad_dy="pad_dy", pad_dx_near="-pad_dx_near", pad_dy_near="pad_dy_near")
+@sensor(_one_screen, pad_dx="-pad_dx", pad_dy="pad_dy", pad_dx_near="-pad_dx_near", pad_dy_near="pad_dy_near")
 def to_pad(level: Level, state: State) -> list[Array]:
     dx, dy = _to_resting_place(state)
     return [dx / 3, dy / 3, np.tanh(2 * dx), np.tanh(2 * dy)]
@@ -57,14 +90,52 @@ def motion(level: Level, state: State) -> list[Array]:
     return [state.vx / 3, state.vy / 3, 2 * np.sin(angle), np.cos(angle), state.spin / 3]
 
 
-@sensor(fuel="fuel", x="-x", y="y", contact="contact")
+@sensor(_one_screen, fuel="fuel", x="-x", y="y")
 def situation(level: Level, state: State) -> list[Array]:
-    return [state.fuel / FULL_TANK, state.x * (2 / WIDTH_M) - 1, state.y * (2 / HEIGHT_M) - 1, state.contact]
+    width, height = level.size
+    return [state.fuel / FULL_TANK, state.x * (2 / width) - 1, state.y * (2 / height) - 1]
 
 
-@sensor(lambda level: level.pad.width != 1, pad_width="pad_width")
-def pad_size(level: Level, state: State) -> list[float]:
-    return [np.log(level.pad.width)]
+@sensor(contact="contact")
+def contact(level: Level, state: State) -> list[Array]:
+    return [state.contact]
+
+
+@sensor(_mission, **_numbered(3, route_dx="-route_dx", route_dy="route_dy"))
+def route(level: Level, state: State) -> Array:
+    ahead = waypoints(level, state) * (1 / METRES_AHEAD)
+    return np.concatenate([ahead.real, ahead.imag])
+
+
+@sensor(_mission, pad_close="pad_close", pad_close_dx="-pad_close_dx", pad_close_dy="pad_close_dy")
+def close_pad(level: Level, state: State) -> list[Array]:
+    """Silent until the pad is near by the route, so that one behind a wall does not beckon."""
+    close = (2 - to_next_pad(level, state) * (2 / PAD_SEEN_M)).clip(0, 1)
+    up = state.pad_y + RESTING_HEIGHT_M - state.load_y
+    return [close, close * np.tanh(-2 * state.offset), close * np.tanh(2 * up)]
+
+
+def _rock_at(level: Level, x: Array, y: Array) -> Array:
+    """[3, ...]: how near rock is, and that times the direction which leads away from it."""
+    distances = distances_of(level)
+    cell = distances.cell(x, y)
+    near = np.minimum(1 - distances.metres.take(cell) * (1 / ROCK_FELT_M), 1.5).clip(0)
+    return np.concatenate([near[None], near * distances.away.take(cell, axis=1)])
+
+
+@sensor(_mission, **_numbered(3, rock="rock", rock_dx="-rock_dx", rock_dy="rock_dy"))
+def rock(level: Level, state: State) -> Array:
+    return _rock_at(level, state.x + SECONDS_AHEAD * state.vx, state.y + SECONDS_AHEAD * state.vy).reshape(9, -1)
+
+
+@sensor(lambda level: level.stop, more_stops="more_stops")
+def itinerary(level: Level, state: State) -> list[Array]:
+    return [state.leg < len(level.stop)]
+
+
+@sensor(lambda level: any(pad.width != 1 for pad in (*level.stop, level.pad)), pad_width="pad_width")
+def pad_size(level: Level, state: State) -> list[Array | float]:
+    return [np.log(next_width(level, state) if level.stop else level.pad.width)]
 
 
 @sensor(lambda level: level.pad.moves, pad_vx="-pad_vx", pad_vy="pad_vy")
@@ -92,7 +163,30 @@ def cargo(level: Level, state: State) -> list[Array | float]:
         return [0.0] * 7
     swing = [2 * (state.load_x - state.x), state.load_y - state.y, state.load_vx - state.vx, state.load_vy - state.vy]
     to_rest = [np.tanh(-2 * state.offset), np.tanh(2 * (state.pad_y + RESTING_HEIGHT_M - state.load_y))]
-    return [3 * level.cargo.mass, *swing, *to_rest]
+    return list(np.array([np.full(len(state), 3 * level.cargo.mass), *swing, *to_rest]) * state.carrying)
+
+
+@sensor(
+    lambda level: level.cargo and level.is_mission,
+    cargo_rock="cargo_rock",
+    cargo_rock_dx="-cargo_rock_dx",
+    cargo_rock_dy="cargo_rock_dy",
+)
+def rock_by_cargo(level: Level, state: State) -> Array | list[float]:
+    if not level.cargo:
+        return [0.0] * 3
+    seconds = SECONDS_AHEAD[1]
+    return (
+        _rock_at(level, state.load_x + seconds * state.load_vx, state.load_y + seconds * state.load_vy) * state.carrying
+    )
+
+
+@sensor(lambda level: level.fan, **_numbered(2, fan_x="-fan_x", fan_y="fan_y"))
+def fans(level: Level, state: State) -> Array | list[float]:
+    if not level.fan:
+        return [0.0] * 4
+    seconds = SECONDS_AHEAD[[0, -1]]
+    return fans_at(level.fan, state.x + seconds * state.vx, state.y + seconds * state.vy).reshape(4, -1) / 5
 
 
 @sensor(lambda level: level.fault, main_loss="main_loss", left_loss="right_loss", right_loss="left_loss")
@@ -105,9 +199,28 @@ def firing(level: Level, state: State) -> Array:
     return state.thrusters
 
 
-@sensor(lambda level: level.terrain, **{f"range_{ray}": f"range_{-ray % RAYS}" for ray in range(RAYS)})
+@sensor(
+    lambda level: level.sensors.delay or level.drone.lag.high,
+    main_asked="main_asked",
+    left_asked="right_asked",
+    right_asked="left_asked",
+)
+def last_decision(level: Level, state: State) -> Array:
+    """Never late, since a pilot knows what it has done."""
+    return state.table[ASKED]
+
+
+@sensor(lambda level: not level.drone.usual, lift="lift", lag="lag")
+def handling(level: Level, state: State) -> list[Array]:
+    return [2 * (state.lift - 1), 5 * state.lag]
+
+
+@sensor(
+    lambda level: level.has_rock and _one_screen(level),
+    **{f"range_{ray}": f"range_{-ray % RAYS}" for ray in range(RAYS)},
+)
 def range_finders(level: Level, state: State) -> Array:
-    return np.square(1 - terrain_of(level.terrain).ranges(state.x, state.y) / REACH_M)
+    return np.square(1 - ranges(level, state.x, state.y) / REACH_M)
 
 
 def _fan(name: str, turns: Array) -> dict[str, str]:
@@ -116,23 +229,41 @@ def _fan(name: str, turns: Array) -> dict[str, str]:
 
 @sensor(lambda level: False, **_fan("blocked", TOWARDS_PAD), **_fan("closing", ALONG_FLIGHT))
 def aimed_range_finders(level: Level, state: State) -> Array:
-    """A pilot learns its way round one level without these. They are for terrain that it has never seen."""
     dx, dy = _to_resting_place(state)
     aims = [np.arctan2(dy, dx) + TOWARDS_PAD, np.arctan2(state.vy, state.vx) + ALONG_FLIGHT]
     aim = np.concatenate(aims, dtype=np.float32)
-    nearness = terrain_of(level.terrain).nearness(state.x, state.y, np.cos(aim), np.sin(aim))[0]
-    short = np.maximum(length(dx, dy) - 1 / np.maximum(nearness[: len(TOWARDS_PAD)], 0.01), 0)
-    closing = length(state.vx, state.vy) * nearness[len(TOWARDS_PAD) :]
+    near = nearness(level, state.x, state.y, np.cos(aim) + 1j * np.sin(aim))
+    short = np.maximum(length(dx, dy) - 1 / np.maximum(near[: len(TOWARDS_PAD)], 0.01), 0)
+    closing = length(state.vx, state.vy) * near[len(TOWARDS_PAD) :]
     return np.asarray(np.tanh(np.concatenate([0.7 * short, 0.4 * closing])))
 
 
-MIRRORS = {name: image for each in SENSORS for name, image in each.mirrors.items()}
+# A pilot that follows the route has no use for these, and what they read grows with the world.
+OFF_ROUTE = (to_pad, situation, range_finders, aimed_range_finders)
 
 
 def fields_for(levels: Iterable[Level]) -> tuple[str, ...]:
-    """The fields that a pilot needs on these levels."""
+    """What an environment shows by default on these levels."""
     levels = list(levels)
     return tuple(name for each in SENSORS if any(map(each.needed, levels)) for name in each.mirrors)
+
+
+def pilot_fields(levels: Iterable[Level]) -> tuple[str, ...]:
+    """What our trainer gives a pilot: the route wherever there is rock, and otherwise the default."""
+    levels = list(levels)
+    if not any(level.has_rock or level.is_mission for level in levels):
+        return fields_for(levels)
+    wanted = [route, close_pad, rock, *([rock_by_cargo] if any(level.cargo for level in levels) else [])]
+    return _fields_on_route(each for each in SENSORS if each.read in wanted or any(map(each.needed, levels)))
+
+
+def all_fields() -> tuple[str, ...]:
+    """What a pilot needs for levels that are not known yet."""
+    return _fields_on_route(SENSORS)
+
+
+def _fields_on_route(sensors: Iterable[Sensor]) -> tuple[str, ...]:
+    return tuple(name for each in sensors if each.read not in OFF_ROUTE for name in each.mirrors)
 
 
 def check_fields(fields: Sequence[str]) -> None:
@@ -140,7 +271,8 @@ def check_fields(fields: Sequence[str]) -> None:
         raise AlightError("fields must be a list of field names, each given once.")
     for name in fields:
         if name not in MIRRORS:
-            raise unknown("field", str(name), MIRRORS)
+            advice = "A sensor of your own is known only to a program that has run the file which declares it."
+            raise AlightError(f"{unknown('field', str(name), MIRRORS)} {advice}")
 
 
 def mirror_of(fields: Sequence[str]) -> tuple[Array, Array]:
@@ -160,6 +292,10 @@ class Observer:
         sensed = [name for each in self._sensors for name in each.mirrors]
         self._count = len(sensed)
         self._order = slice(None) if sensed == list(fields) else np.array([sensed.index(name) for name in fields])
+        self._noise_lanes = np.array([crc32(name.encode()) for name in fields])[:, None]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Observer, (self.fields,)
 
     def __call__(self, level: Level, state: State) -> Array:
         """float32 [drones, fields]."""
@@ -169,4 +305,14 @@ class Observer:
             for values in each.read(level, state):
                 readings[row] = values
                 row += 1
-        return np.ascontiguousarray(readings[self._order].clip(-LIMIT, LIMIT).T)
+        readings = readings[self._order]
+        if level.sensors.noise:
+            # The state alone picks the noise, so the game, a batch and a copy all see the same.
+            moment = (state.noise_seed + 7919 * state.frame).astype(np.int64)
+            readings += level.sensors.noise * _noise().take((self._noise_lanes + moment) % NOISE_SAMPLES)
+        return np.ascontiguousarray(readings.clip(-LIMIT, LIMIT).T)
+
+
+@cache
+def _noise() -> Array:
+    return np.random.default_rng(0).standard_normal(NOISE_SAMPLES, np.float32)

@@ -91,6 +91,7 @@ class State:
     leg: Array  # the next pad: the stops in order, then the level's own
     carrying: Array  # 1 while a parcel hangs from the drone
     fuel: Array
+    fuel_at_stop: Array  # as it left the last stop, or the start
     wind: Array  # m/s² to the right
     contact: Array  # 1 while the load is on top of the pad
     rest: Array  # frames at rest there
@@ -139,7 +140,8 @@ class State:
         """Every row at its default: a whole drone with a full tank, and nothing placed."""
         state = cls.zeros(drones)
         state.table[POWER] = state.lift[...] = 1
-        state.fuel[...], state.carrying[...] = level.fuel, level.carries[0]
+        state.fuel[...] = state.fuel_at_stop[...] = level.fuel
+        state.carrying[...] = level.carries[0]
         return state
 
     @classmethod

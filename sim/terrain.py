@@ -1,65 +1,129 @@
-"""Array geometry over a level's polygons: range finders, and clearance from the rock."""
+"""A level's rock as one shape, and a grid of distances to it. A look-up costs the same however many corners it has."""
 
-from functools import lru_cache
+from threading import Lock
 
 import numpy as np
+import shapely
+from shapely import Geometry
 
-from alight.sim.level_format import Rock
+from alight.sim.constants import MARGIN_M
+from alight.sim.level_format import BEYOND_M, Level, Rock, per_level
 from alight.sim.state import Array
 
-RAYS = 16
-REACH_M = 3.0
-# Ray 0 points straight down and the rest follow counter-clockwise. They keep their directions as the drone tilts.
-RAY_DIRECTIONS = np.array([(np.sin(turn), -np.cos(turn)) for turn in np.arange(RAYS) * 2 * np.pi / RAYS])
-GROUND = ((-20.0, 0.0), (30.0, 0.0))
-LARGEST_BLOCK = 1 << 18
+CELL_M = 0.1
+BORDER_M = 1.0  # of grid, round the world
+# Within this many cells of the outline, the grid holds exact distances.
+EXACT_CELLS = 5
+# Rock that encloses nothing is still solid, and gets this thickness.
+HAIR_M = 1e-6
+# GEOS keeps scratch space in a prepared shape, so threads must take turns with it.
+_asking = Lock()
 
 
-class Terrain:
-    def __init__(self, rocks: tuple[Rock, ...]) -> None:
-        self._rocks = [np.array(rock.edges) for rock in rocks]  # each [edges, 2 ends, 2]
-        edges = np.concatenate([np.array([GROUND]), *self._rocks])
-        (x, y), (ex, ey) = edges.mean(axis=1).T, (edges[:, 1] - edges[:, 0]).T / 2
-        # A line p + t d meets an edge m + u e, |u| <= 1, at t = (m - p) x e / (d x e) and u = (m - p) x d / (d x e).
-        # Each cross product is linear in (p, 1) or in (d, p x d), so matrix products serve every drone, edge and line.
-        self._apart = np.array([-ey, ex, x * ey - y * ex], np.float32).T
-        self._crosses = np.concatenate([[ey, -ex, 0 * x], [-y, x, 0 * x - 1]], axis=1, dtype=np.float32).T
-
-    def ranges(self, x: Array, y: Array) -> Array:
-        """[RAYS, drones]: metres to the rock or the ground along each fixed ray, up to REACH_M."""
-        nearness = self.nearness(x, y, *RAY_DIRECTIONS[: RAYS // 2].T[..., None])
-        return np.asarray(1 / np.maximum(nearness.reshape(RAYS, -1), 1 / REACH_M))
-
-    def nearness(self, x: Array, y: Array, dx: Array, dy: Array) -> Array:
-        """[2, lines, drones]: 1 / metres to the rock or the ground, along unit vectors and against them. 0 for none."""
-        points = np.array([x, y, np.ones_like(x)], np.float32)
-        lines = np.empty((3, len(dx), len(x)), np.float32)
-        lines[0], lines[1] = dx, dy
-        lines[2] = points[0] * lines[1] - points[1] * lines[0]
-        block = max(1, LARGEST_BLOCK // (len(self._crosses) * len(dx)))
-        parts = (slice(at, at + block) for at in range(0, len(x), block))
-        return np.concatenate([self._nearness(points[:, part], lines[..., part]) for part in parts], axis=-1)
-
-    def _nearness(self, points: Array, lines: Array) -> Array:
-        slant, off_middle = (self._crosses @ lines.reshape(3, -1)).reshape(2, -1, *lines.shape[1:])
-        slant *= np.abs(off_middle, out=off_middle) <= np.abs(slant) + np.float32(1e-5)
-        slant *= (1 / (self._apart @ points + np.float32(1e-20)))[:, None]
-        return np.maximum([slant.max(axis=0), -slant.min(axis=0)], 0)
-
-    def clearance(self, x: Array, y: Array) -> Array:
-        """Metres from each point to the nearest rock, and 0 inside it."""
-        nearest = np.full(len(x), np.inf)
-        for edges in self._rocks:
-            ax, ay = edges[:, 0].T[..., None]
-            ex, ey = (edges[:, 1] - edges[:, 0]).T[..., None]
-            px, py = x - ax, y - ay
-            share = np.clip((px * ex + py * ey) / (ex * ex + ey * ey + 1e-30), 0, 1)
-            squared = ((px - share * ex) ** 2 + (py - share * ey) ** 2).min(axis=0)
-            crossings = ((py < 0) != (py < ey)) & ((px * ey < py * ex) == (ey > 0))
-            nearest = np.minimum(nearest, np.where(crossings.sum(axis=0) % 2, 0, squared))
-        return np.asarray(np.sqrt(nearest))
+@per_level
+def rock_of(level: Level) -> Geometry:
+    """All of the rock, with the tunnels cut out and the terrain put back."""
+    width, height = level.size
+    parts = [part for rock in level.terrain for part in _solid(rock)]
+    if level.tunnel:
+        lines = [shapely.LineString(each.points * 2 if len(each.points) < 2 else each.points) for each in level.tunnel]
+        air = shapely.union_all(shapely.buffer(lines, [each.width / 2 for each in level.tunnel], quad_segs=6))
+        parts.append(shapely.box(-BEYOND_M, -BEYOND_M, width + BEYOND_M, height + BEYOND_M).difference(air))
+    rock = shapely.union_all(parts) if parts else shapely.Polygon()
+    shapely.prepare(rock)
+    return rock
 
 
-@lru_cache(maxsize=64)
-def terrain_of(rocks: tuple[Rock, ...]) -> Terrain:
-    return Terrain(rocks)
+def _solid(rock: Rock) -> list[Geometry]:
+    """A typed outline may cross itself, or run back along itself."""
+    parts = shapely.get_parts(shapely.make_valid(shapely.Polygon(rock.points)))
+    return [part if part.area else part.buffer(HAIR_M, quad_segs=1) for part in parts]
+
+
+def outline(shape: Geometry) -> tuple[Array, Array]:
+    """Where each edge starts and ends, as x + yj."""
+    points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(shape)), return_index=True)
+    corners, joined = points[:, 0] + 1j * points[:, 1], ring[1:] == ring[:-1]
+    return corners[:-1][joined], corners[1:][joined]
+
+
+def near_rock(level: Level, x: Array, y: Array, metres: float) -> Array:
+    """Whether each point is in the rock, or within `metres` of it."""
+    with _asking:
+        return np.asarray(shapely.dwithin(rock_of(level), shapely.points(x, y), metres))
+
+
+def hits_rock(level: Level, place: Array, angle: Array, half: complex) -> Array:
+    """[frames, drones]: whether a box has touched rock in a frame, or has passed through it.
+
+    `place`, as x + yj, and `angle` are [frames + 1, drones]. `half` leads from the box's centre to a corner.
+    """
+    step = place[1:] - place[:-1]
+    middle, distances = place[1:] - step / 2, distances_of(level)
+    gap = distances.metres.take(distances.cell(middle.real, middle.imag))
+    hits: Array = gap < np.abs(step) + (abs(half) + CELL_M / 2**0.5)
+    frame, drone = hits.nonzero()
+    if len(frame):
+        # One line draws the box where it now is, and the tracks of two opposite corners.
+        corners = np.array([half, half, -half.conjugate(), -half, half.conjugate(), half, -half, -half])
+        pose = frame[:, None] + np.array([0, 1, 1, 1, 1, 1, 1, 0]), drone[:, None]
+        points = place[pose] + corners * np.exp(1j * angle[pose])
+        lines = shapely.linestrings(points.view(float).reshape(-1, 8, 2))
+        with _asking:
+            hits[frame, drone] = shapely.intersects(rock_of(level), lines)
+    return hits
+
+
+def clearance(level: Level, x: Array, y: Array) -> Array:
+    """About how many metres each point is from rock, the ground or the edge of the world. Negative beyond them."""
+    distances = distances_of(level)
+    return np.asarray(distances.metres.take(distances.cell(x, y)))
+
+
+class Distances:
+    """Signed distances to all that ends a flight, [columns, rows], and the direction that leads away from it."""
+
+    def __init__(self, level: Level) -> None:
+        from scipy.ndimage import distance_transform_edt
+
+        width, height = level.size
+        self.shape = columns, rows = tuple(round((side + 2 * BORDER_M) / CELL_M) + 1 for side in level.size)
+        air = shapely.box(-MARGIN_M, 0, width + MARGIN_M, height + MARGIN_M).difference(rock_of(level))
+        # From here on, lengths are in cells.
+        start, end = ((each + BORDER_M * (1 + 1j)) / CELL_M for each in outline(air.segmentize(CELL_M / 2)))
+        column, row = np.rint(start.real).astype(int), np.rint(start.imag).astype(int)
+        samples = np.zeros(self.shape, np.complex64)
+        samples[column, row] = start
+        across, up = distance_transform_edt(samples == 0, return_distances=False, return_indices=True)
+        centres = np.arange(columns, dtype=np.float32)[:, None] + 1j * np.arange(rows, dtype=np.float32)
+        cells = np.abs(samples[across, up] - centres)
+        off_across, off_up = (start.real - column).astype(np.float32), (start.imag - row).astype(np.float32)
+        reach = np.arange(-EXACT_CELLS, EXACT_CELLS + 1)
+        squared_up = np.square(reach.astype(np.float32) - off_up[:, None])
+        for shift in reach.tolist():
+            nearby = ((column + shift) * rows + row)[:, None] + reach
+            lengths = np.sqrt(squared_up + np.square(shift - off_across)[:, None])
+            np.minimum.at(cells.ravel(), nearby.ravel(), lengths.ravel())
+        self.metres: Array = np.where(_inside(start, end, self.shape), cells, -cells) * np.float32(CELL_M)
+        self.away: Array = np.array(np.gradient(self.metres, CELL_M), np.float32).reshape(2, -1)
+
+    def cell(self, x: Array, y: Array) -> Array:
+        """The flat index of the nearest cell."""
+        columns, rows = self.shape
+        first = BORDER_M / CELL_M + 0.5
+        column = (x * (1 / CELL_M) + first).clip(0, columns - 1).astype(np.intp)
+        return np.asarray(column * rows + (y * (1 / CELL_M) + first).clip(0, rows - 1).astype(np.intp))
+
+
+distances_of = per_level(Distances)
+
+
+def _inside(start: Array, end: Array, shape: tuple[int, ...]) -> Array:
+    """Which cells an outline encloses, by the even-odd rule. No edge may be as long as a cell."""
+    low, high = np.ceil(np.minimum(start.imag, end.imag)), np.ceil(np.maximum(start.imag, end.imag))
+    crosses = low < high
+    start, step, row = start[crosses], (end - start)[crosses], low[crosses]
+    across = start.real + (row - start.imag) * step.real / step.imag
+    crossings = np.zeros(shape, np.uint8)
+    np.add.at(crossings, (np.ceil(across).astype(int), row.astype(int)), 1)
+    return np.asarray(np.cumsum(crossings, axis=0, dtype=np.uint8) & 1, bool)

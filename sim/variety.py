@@ -9,21 +9,20 @@ from numpy.random import Generator
 from alight.sim.constants import HEIGHT_M, WIDTH_M
 from alight.sim.errors import AlightError
 from alight.sim.level_format import BEYOND_M, Cargo, Drone, Fault, Level, Pad, Point, Rock, Wind
+from alight.sim.route import problem
 from alight.sim.schema import Span
-from alight.sim.starts import Starts
-from alight.sim.state import length
-from alight.sim.terrain import terrain_of
+from alight.sim.starts import check_starts
+from alight.sim.terrain import near_rock
 
 HIGH_START = Span(4, 5.6)
-LONGEST_DETOUR_M = 4.5
 
 
 def random_level(random: Generator) -> Level:
     while True:
         level = _draw(random)
         with suppress(AlightError):
-            Starts.check(level)
-            if _pad_is_clear(level) and _way_is_open(level):
+            check_starts(level)
+            if _pad_is_clear(level) and not problem(level):
                 return level
 
 
@@ -77,14 +76,7 @@ def _pad_is_clear(level: Level) -> bool:
     across = np.linspace(pad.x.low - reach, pad.x.high + reach, 9)
     x, y = np.meshgrid(across, np.linspace(pad.y.low + 0.5, pad.y.high + 0.7 + hang, 5))
     inside = across[0] > 0.2 and across[-1] < WIDTH_M - 0.2
-    return not level.terrain or bool(inside and terrain_of(level.terrain).clearance(x.ravel(), y.ravel()).min() > 0.35)
-
-
-def _way_is_open(level: Level) -> bool:
-    """Whether most starts can get to the pad. A route through rock counts as a very long one."""
-    starts = Starts(level, 0).take(64)
-    detours = starts.path - length(starts.offset, starts.load_y - starts.pad_y)
-    return bool(np.quantile(detours, 0.8) < LONGEST_DETOUR_M)
+    return not level.terrain or bool(inside and not near_rock(level, x, y, 0.35).any())
 
 
 def _rough(random: Generator, points: list[Point], by: float = 0.2) -> list[Point]:
