@@ -1,7 +1,7 @@
 """The pymunk space: every drone in a tile of its own, read and written in batches."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymunk
@@ -47,19 +47,23 @@ class Physics:
         self._fixed_pads = not (level.stop or level.pad.moves)
         self.fliers = 2 if level.cargo else 1
         self._parts = self.fliers + (not self._fixed_pads)
+        self._tile_m = 4 * max(level.size)
         # In a single row, no two tiles share a slot of the spatial hash.
-        tile_m = 4 * max(level.size)
-        self._tiles: Array = np.array([np.arange(drones), np.zeros(drones)]) * tile_m + tile_m / 2
+        self._tiles: Array = (np.array([np.arange(drones), np.zeros(drones)]) + 0.5) * self._tile_m
         self._origin: Array = self._tiles.copy()
-        self._ropes: list[pymunk.SlideJoint] = []
-        self._carrying: Array = np.ones(drones)
-        self._space = space = pymunk.Space()
+        self._build()
+
+    def _build(self) -> None:
+        drones, self._space = self._drones, pymunk.Space()
+        space = self._space
         space.gravity = 0, -c.GRAVITY
         space.damping = c.VELOCITY_KEPT**c.FRAMES_PER_SECOND
         space.collision_slop = 0.005
         space.collision_persistence = 1
-        space.use_spatial_hash(tile_m, drones + 1)
+        space.use_spatial_hash(self._tile_m, drones + 1)
         self._fittings: list[pymunk.Shape] = []
+        self._ropes: list[pymunk.SlideJoint] = []
+        self._carrying: Array = np.ones(drones)
         self._bodies = [body for part in zip(*map(self._furnish, self._tiles.T), strict=True) for body in part]
         space.add(*self._bodies, *self._fittings, *self._ropes)
 
@@ -73,6 +77,20 @@ class Physics:
         self._motion, self._motion_buffer = _shared((self._parts, drones, 6))
         self._push, self._push_buffer = _shared((self._parts, drones, 3))
         self._velocity, self._velocity_buffer = _shared((self._parts, drones, 2))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What the solver remembers of contacts cannot be copied. The original forgets it too, so both fly on alike."""
+        kept = self._origin, self._motion.copy(), self._carrying
+        if self._touching or self._ropes:
+            self._build()
+            self.__setstate__(kept)
+        return Physics, (self._level, self._drones), kept
+
+    def __setstate__(self, kept: tuple[Array, Array, Array]) -> None:
+        self._origin, self._motion[...], carrying = kept
+        batch.set_space_bodies(self._space, MOTION, self._motion_buffer)
+        if self._level.cargo:
+            self._hook(self._level.cargo, np.arange(self._drones), carrying)
 
     def _furnish(self, tile: Array) -> list[pymunk.Body]:
         """The bodies of one tile. Their shapes go into `_fittings`."""
