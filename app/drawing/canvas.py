@@ -33,6 +33,10 @@ class Plain(bytes):
     """Quads that need no texture, which software GL fills much faster."""
 
 
+class Opaque(bytes):
+    """Plain quads that hide what is behind them, which is faster again."""
+
+
 @dataclass(eq=False)
 class Layer:
     """An opaque picture that the graphics card paints once and then copies."""
@@ -41,8 +45,18 @@ class Layer:
     steps: "list[Step]"
 
 
-# Quads (four corners of x, y, u, v and a colour, as float32), a region to clip to from now on, or a layer.
-Step = bytes | Region | Layer
+@dataclass(frozen=True)
+class Copy:
+    """Fills `target` from a layer, starting `left` and `top` pixels in from the layer's corner."""
+
+    layer: Layer
+    target: Region
+    left: int = 0
+    top: int = 0
+
+
+# Quads (four corners of x, y, u, v and a colour, as float32), a region to clip to from now on, or a copy.
+Step = bytes | Region | Copy
 
 
 class Canvas:
@@ -100,10 +114,16 @@ class Canvas:
     def wrap(self, text: str, width: float, size: float = theme.BODY, bold: bool = False) -> tuple[str, ...]:
         return typeset.wrapped(text, self._whole(size), bold, width * self.scale)
 
-    def quads(self, corners: Array, colours: Colours, region: Region | None = None) -> None:
+    def quads(self, corners: Array, colours: Colours, region: Region | None = None, opaque: bool = False) -> None:
         """`corners` is [quads, 4], as x + yj. `colours` is one colour, [quads, 4] or, by corner, [quads, 4, 4]."""
         packed = _packed(corners * self.scale, np.array(region or self.atlas.white)[CORNERS], colours)
-        self.steps.append(packed if region else Plain(packed))
+        self.steps.append(packed if region else Opaque(packed) if opaque else Plain(packed))
+
+    def banded(self, corners: Array, shares: Array, ramp: Region, colours: Colours) -> None:
+        """Quads coloured from a picture one texel high, by `shares` of its width that run smoothly between corners."""
+        left, top, right, _ = ramp
+        texels = np.stack([left + 0.5 + shares * (right - left - 1), np.full_like(shares, top + 0.5)], axis=-1)
+        self.steps.append(_packed(corners * self.scale, texels, colours))
 
     def gradient(self, rect: Rect, top: Colour, bottom: Colour) -> None:
         corners = complex(*rect.centre) + SQUARE.real * rect.width + 1j * SQUARE.imag * rect.height
@@ -154,6 +174,15 @@ class Canvas:
 
     def layer(self, key: Hashable, rect: Rect, paint: Callable[[], None]) -> None:
         """Fill `rect` with what `paint` draws. It is called again only for another key or place."""
+        layer = self._layer(key, rect, paint)
+        self.steps.append(Copy(layer, layer.region))
+
+    def part_of_layer(self, key: Hashable, whole: Rect, paint: Callable[[], None], shift: complex, rect: Rect) -> None:
+        """Fill `rect` from a larger layer, starting `shift` in from its top left corner."""
+        left, top = round(shift.real * self.scale), round(shift.imag * self.scale)
+        self.steps.append(Copy(self._layer(key, whole, paint), self._snapped(rect), left, top))
+
+    def _layer(self, key: Hashable, rect: Rect, paint: Callable[[], None]) -> Layer:
         layer = self.layers.pop((key, rect), None)
         if layer is None:
             layer = Layer(self._snapped(rect), [])
@@ -166,7 +195,7 @@ class Canvas:
         self.layers[key, rect] = layer
         if len(self.layers) > MOST_LAYERS:
             del self.layers[next(iter(self.layers))]
-        self.steps.append(layer)
+        return layer
 
     def _whole(self, units: float) -> int:
         return max(1, round(units * self.scale))

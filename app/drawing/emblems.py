@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from alight.app.drawing import sprites, theme
+from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.rect import Rect
-from alight.app.drawing.scenery import Camera
 from alight.app.drawing.theme import Colour, faded, rgb
 from alight.app.drawing.world import WorldView
 from alight.sim.level_format import Level, Pad

@@ -8,7 +8,7 @@ from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 
 from alight.app.drawing.atlas import SIDE, Region
-from alight.app.drawing.canvas import Canvas, Layer, Plain, Step
+from alight.app.drawing.canvas import Canvas, Copy, Layer, Opaque, Plain, Step
 from alight.sim.state import Array
 
 VERTEX = f"""#version 330 core
@@ -28,7 +28,7 @@ in vec2 texel;
 in vec4 colour;
 out vec4 result;
 void main() { result = colour%s; }"""
-FILLS = {bytes: " * texture(atlas, texel)", Plain: ""}
+FILLS = {bytes: " * texture(atlas, texel)", Plain: "", Opaque: ""}
 VERTEX_BYTES, MOST_QUADS = 32, 16_384
 
 
@@ -64,7 +64,6 @@ class Gpu:
         for location in range(2):
             gl.glEnableVertexAttribArray(location)
             gl.glVertexAttribPointer(location, 4, gl.GL_FLOAT, False, VERTEX_BYTES, 16 * location)
-        gl.glEnable(gl.GL_BLEND)
         gl.glEnable(gl.GL_SCISSOR_TEST)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
 
@@ -76,7 +75,7 @@ class Gpu:
                 gl.GL_TEXTURE_2D, 0, x, y, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, picture.tobytes()
             )
         canvas.atlas.pending.clear()
-        shown = {step for step in canvas.steps if isinstance(step, Layer)}
+        shown = {step.layer for step in canvas.steps if isinstance(step, Copy)}
         for layer in self._surfaces.keys() - shown - set(canvas.layers.values()):
             self._surfaces.pop(layer).delete()
         for layer in shown - self._surfaces.keys():
@@ -114,11 +113,13 @@ class Gpu:
         for kind, run in groupby(steps, type):
             if kind in FILLS:
                 self._programs[kind].use()
+                (gl.glDisable if kind is Opaque else gl.glEnable)(gl.GL_BLEND)
                 _draw(b"".join(run))
-            elif kind is Layer:
-                for layer in run:
-                    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._surfaces[layer].framebuffer)
-                    source, target = (0, 0, *_size(layer.region)), placed(layer.region)
+            elif kind is Copy:
+                for copy in run:
+                    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._surfaces[copy.layer].framebuffer)
+                    width, height = _size(copy.target)
+                    source, target = (copy.left, copy.top, copy.left + width, copy.top + height), placed(copy.target)
                     gl.glBlitFramebuffer(*source, *target, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
             else:
                 x0, y0, x1, y1 = placed(list(run)[-1])

@@ -3,47 +3,68 @@
 import numpy as np
 
 from alight.app.drawing import theme
+from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import Canvas, tinted
+from alight.app.drawing.ground import ground_of
 from alight.app.drawing.rect import Rect
-from alight.app.drawing.scenery import Camera, rock
+from alight.app.drawing.stage import BOTTOM, TOP
 from alight.sim.level_format import Level
+from alight.sim.rays import RAY_DIRECTIONS, REACH_M, ranges
 from alight.sim.state import Array, State
-from alight.sim.terrain import RAY_DIRECTIONS, REACH_M, terrain_of
 
 # Lightness rises all the way, so the map reads without telling hues apart.
 RAMP = np.array([theme.rgb(code) for code in (0x0A0620, 0x45217A, 0x2A6F9E, 0x2FAF93, 0xD3D96C)])
-OPACITY = 0.82
+OPACITY, BANDS, BAND_TEXELS, FADE_CELLS = 0.8, 12, 20, 4
 
 
 def heat_colours(shares: Array) -> Array:
     return np.stack([np.interp(shares, np.linspace(0, 1, len(RAMP)), channel) for channel in RAMP.T], axis=-1)
 
 
+def bands() -> Array:
+    """The ramp in steps, with a pale line between one and the next."""
+    colours = np.repeat(heat_colours(np.linspace(0, 1, BANDS)), BAND_TEXELS, axis=0)
+    colours[BAND_TEXELS::BAND_TEXELS] = 0.5 * colours[BAND_TEXELS::BAND_TEXELS] + 0.5
+    return np.asarray(255 * colours[None], np.uint8)
+
+
 def heat_map(canvas: Canvas, camera: Camera, level: Level, points: Array, shares: Array) -> None:
-    """`points` on the canvas and their `shares` of the range of values are [rows, columns]. The rock stays clear."""
-    colours = heat_colours(shares)
-    colours[..., 3] = OPACITY
-    canvas.quads(_cells(points), _cells(colours))
-    corner, size = points[-1, 0], points[0, -1] - points[-1, 0]
-    with canvas.clipped(Rect(corner.real, corner.imag, size.real, size.imag).inset(-1, 0)):
-        rock(canvas, camera, level.terrain)
+    """Contours over the open air. `points` on the canvas and their `shares` of the range are [rows, columns]."""
+    points, shares = _finer(points), _finer(shares).clip(0, 1)
+    rows, columns = (np.minimum(np.arange(count), np.arange(count)[::-1]) / FADE_CELLS for count in points.shape)
+    # The map runs on to the ground, and fades out at its other sides.
+    rows[np.abs(points[:, 0].imag - camera.origin.imag) < camera.zoom] = 1
+    opacity = OPACITY * rows.clip(0, 1)[:, None] * columns.clip(0, 1)
+    with canvas.clipped(_between_the_bars(canvas)):
+        canvas.banded(_cells(points), _cells(shares), canvas.atlas.region(bands), tinted(theme.WHITE, _cells(opacity)))
+        ground_of(level).draw(canvas, camera, canvas.visible)
 
 
 def heat_scale(canvas: Canvas, rect: Rect) -> None:
-    shares = np.linspace(0, 1, len(RAMP)) + np.zeros((2, 1))
+    shares = np.array([[0.0, 1.0]] * 2)
     points = rect.x + shares * rect.width + 1j * np.array([[rect.y], [rect.bottom]])
-    canvas.quads(_cells(points), _cells(heat_colours(shares)))
+    canvas.banded(_cells(points), _cells(shares), canvas.atlas.region(bands), theme.WHITE)
     canvas.box(rect.inset(-1), theme.MUTED, 1, 1)
 
 
 def range_finders(canvas: Canvas, camera: Camera, level: Level, state: State) -> None:
-    ranges = terrain_of(level.terrain).ranges(state.x, state.y)[:, 0]
-    starts, ends = (
-        camera.at(state.x + reach * RAY_DIRECTIONS[:, 0], state.y + reach * RAY_DIRECTIONS[:, 1])
-        for reach in (np.minimum(ranges, 0.25), ranges)
-    )
-    canvas.segments(starts, ends, tinted(theme.TEXT, 0.9 - 0.6 * ranges / REACH_M), 1)
-    canvas.dots(ends[ranges < 0.999 * REACH_M], 3.5, theme.TEXT)
+    found = ranges(level, state.x, state.y)[:, 0]
+    starts, ends = (camera.of(state.x + 1j * state.y + far * RAY_DIRECTIONS) for far in (found.clip(0, 0.25), found))
+    with canvas.clipped(_between_the_bars(canvas)):
+        canvas.segments(starts, ends, tinted(theme.TEXT, 0.9 - 0.6 * found / REACH_M), 1)
+        canvas.dots(ends[found < 0.999 * REACH_M], 3.5, theme.TEXT)
+
+
+def _between_the_bars(canvas: Canvas) -> Rect:
+    return canvas.rect.cut_top(TOP, 0)[1].cut_bottom(BOTTOM, 0)[1]
+
+
+def _finer(grid: Array) -> Array:
+    """Twice as many points each way, by cutting corners, which rounds the contours."""
+    for _ in range(2):
+        cut = np.stack([0.75 * grid[:-1] + 0.25 * grid[1:], 0.25 * grid[:-1] + 0.75 * grid[1:]], axis=1)
+        grid = np.concatenate([grid[:1], cut.reshape(-1, grid.shape[1]), grid[-1:]]).T
+    return grid
 
 
 def _cells(grid: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The drone, its flame, the parcel and the medals, painted for the atlas."""
+"""The drone, its flame, the parcel, a level's fittings and the medals, painted for the atlas."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -67,6 +67,52 @@ def broken_parcel() -> Array:
     pen.line([(14, 62), (46, 47)], "#fff0d2", 8)
     pen.line([(149, 67), (116, 54)], "#fff0d2", 8)
     return np.asarray(image.reduce(2))
+
+
+def pump() -> Array:
+    """A fuel pump, three wide by four high."""
+    image = Image.new("RGBA", (144, 192), "#ff944200")
+    pen = ImageDraw.Draw(image)
+    pen.line([(100, 70), (128, 84), (132, 150), (116, 160), (104, 136)], "#cfd3f5", 9, "curve")
+    pen.rounded_rectangle((12, 4, 104, 191), 18, "#ff9442")
+    pen.rectangle((2, 174, 114, 191), "#8a8fc4")
+    pen.rounded_rectangle((28, 22, 88, 66), 8, "#191b47")
+    pen.polygon([(58, 84), (76, 124), (40, 124)], "#ffffff")
+    pen.ellipse((38, 112, 78, 152), "#ffffff")
+    return np.asarray(image.reduce(3))
+
+
+def flag() -> Array:
+    """The chequered flag of a mission's last pad, three wide by four high."""
+    image = Image.new("RGBA", (48, 64), "#cfd3f500")
+    pen = ImageDraw.Draw(image)
+    for across, down in np.ndindex(4, 3):
+        left, top = 4 + 10 * across, 2 + 9 * down + across % 2
+        pen.rectangle((left, top, left + 9, top + 8), "#191b47" if (across + down) % 2 else "#ffffff")
+    pen.rectangle((1, 0, 3, 63), "#cfd3f5")
+    return np.asarray(image)
+
+
+def fan_housing() -> Array:
+    image = Image.new("RGBA", (384, 384), "#8a8fc400")
+    ImageDraw.Draw(image).ellipse((4, 4, 379, 379), "#12143a", "#8a8fc4", 20)
+    return np.asarray(image.reduce(3))
+
+
+def rotor() -> Array:
+    image = Image.new("RGBA", (384, 384), "#7db8ff00")
+    pen = ImageDraw.Draw(image)
+    for start in range(0, 360, 72):
+        pen.pieslice((38, 38, 345, 345), start, start + 38, "#7db8ff")
+    pen.ellipse((156, 156, 227, 227), "#cfd3f5", "#12143a", 10)
+    return np.asarray(image.reduce(3))
+
+
+def arrow() -> Array:
+    """It points to the right."""
+    image = Image.new("RGBA", (192, 192), "#0b0d2600")
+    ImageDraw.Draw(image).polygon([(184, 96), (16, 180), (60, 96), (16, 12)], "#ffffff", "#0b0d26", 12)
+    return np.asarray(image.reduce(4))
 
 
 def medal(side: int, metal: Colour, rays: int) -> Array:

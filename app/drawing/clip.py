@@ -1,0 +1,77 @@
+"""The pictures of a clip: a replay and its rival, at a speed that makes it short enough to share."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from PIL import Image
+
+from alight.app.drawing import theme
+from alight.app.drawing.camera import is_large
+from alight.app.drawing.canvas import CENTRE, Canvas
+from alight.app.drawing.stage import BOTTOM, Stage
+from alight.app.play.playback import Playback
+from alight.sim.constants import FRAME_S
+from alight.sim.replay import Replay
+from alight.sim.state import Array, Outcome
+
+SIZE = (800, 600)
+PICTURE_S, LINGER_S = 0.04, 1.0
+# The usual speed, and the most seconds that a flight may take in a clip. A world that scrolls makes a far larger file.
+ONE_SCREEN, MISSION = (0.5, 31.0), (1.0, 20.0)
+# The same fine grain in every picture hides the steps in a still sky, and costs nothing where nothing moves.
+GRAIN = np.tile(np.array([[0, 4], [6, 2]], np.uint8), (SIZE[1] // 2, SIZE[0] // 2))[..., None].repeat(3, axis=2)
+Develop = Callable[[Canvas], Array]
+
+
+def speed_of(replay: Replay) -> float:
+    usual, longest = MISSION if replay.level.is_mission else ONE_SCREEN
+    return max(usual, len(replay.states) * FRAME_S / longest)
+
+
+def pictures_in(replay: Replay) -> int:
+    return round((len(replay.states) * FRAME_S / speed_of(replay) + LINGER_S) / PICTURE_S)
+
+
+def film(replays: Sequence[Replay], canvas: Canvas, develop: Develop) -> Iterator[Image.Image]:
+    """Pictures that share one palette, which is taken from a few across the first flight."""
+    first = replays[0]
+    samples = np.concatenate([develop(canvas) for _ in shots(first, canvas, 9, len(first.states) * FRAME_S / 8.5)])
+    palette = Image.fromarray(samples[::3, ::3]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    for replay in replays:
+        for _ in shots(replay, canvas, pictures_in(replay), PICTURE_S * speed_of(replay)):
+            picture = develop(canvas) if is_large(replay.level) else np.minimum(develop(canvas), 249) + GRAIN
+            yield Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
+
+
+def shots(replay: Replay, canvas: Canvas, count: int, seconds: float) -> Iterator[None]:
+    """Draw on `canvas` `count` times, `seconds` of game time apart."""
+    stage, playback, rival = Stage(replay.level), Playback(replay.states), replay.rival
+    chaser, speed = Playback((rival or replay).states), speed_of(replay)
+    stage.view.colour = theme.pilot_colour(replay.flier)
+    note = f"Flown by {replay.flier or replay.owner or 'you'}" + (
+        f", at {speed:.1f} times the speed" if speed > 1.05 else ""
+    )
+    ending = _ending(replay)
+    for _ in range(count):
+        for before, after in playback.play(seconds):
+            stage.effects.follow(before, after)
+        stage.effects.update(seconds)
+        chaser.seek(chaser.position + seconds / FRAME_S)
+        canvas.begin(*SIZE)
+        state = playback.shown
+        stage.scenery(canvas, state=state)
+        if rival:
+            colour = theme.pilot_colour(rival.flier) if rival.flier else theme.BLUE
+            stage.ghost(canvas, chaser.shown, rival.flier or rival.owner or "Your best", colour)
+        stage.flight(canvas, state)
+        stage.instruments(canvas, state, replay.level.title, note)
+        if playback.ended:
+            canvas.text(ending, *canvas.rect.cut_bottom(BOTTOM)[0].centre, theme.HEADING, align=CENTRE, bold=True)
+        yield
+
+
+def _ending(replay: Replay) -> str:
+    if replay.outcome != Outcome.LANDED:
+        return replay.outcome.reason
+    header = replay.header
+    return f"Landed in {header.seconds:.2f} s" if replay.level.is_mission else f"Landed. Score {header.score:.0f}"
