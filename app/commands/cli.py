@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from alight.app.commands import compare, evaluate, flying, lab, listings, train
+from alight.app.commands import check, compare, evaluate, flying, lab, listings, train
 from alight.app.commands.options import Parser, warn
 from alight.sim.errors import AlightError, explain
 from alight.sim.user_code import their_traceback
@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.set_defaults(run=flying.menu, json=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in flying, train, evaluate, listings, compare, lab:
+    for module in flying, train, evaluate, listings, compare, check, lab:
         module.add(commands)
     options = parser.parse_args(arguments)
     try:
