@@ -9,21 +9,24 @@ def add(commands: Commands) -> None:
     parser = command(commands, "play", play, "go straight into a flight", json=False)
     add_level(parser)
     add_seed(parser)
+    about = "race a pilot, a controller (FILE.py:NAME) or a .replay file, which brings its level"
+    parser.add_argument("--rival", metavar="RIVAL", help=about)
 
     parser = command(commands, "watch", watch, "watch a pilot fly", json=False)
-    parser.add_argument("pilot", metavar="PILOT", nargs="?", help="the pilot to watch (default: yours, or else ace)")
+    parser.add_argument("pilot", metavar="PILOT", nargs="?", help="a pilot or FILE.py:NAME (default: yours, or ace)")
     add_level(parser)
     add_seed(parser)
 
     parser = command(commands, "replay", replay, "open a saved flight", json=False)
     parser.add_argument("file", metavar="FILE", type=Path, help="a .replay file")
 
-    parser = command(commands, "record", record, "make a GIF of a pilot flying")
-    parser.add_argument("pilot", metavar="PILOT", help="the pilot to film")
+    parser = command(commands, "record", record, "make a GIF of a pilot flying, or of a replay")
+    parser.add_argument("pilot", metavar="PILOT", help="the pilot to film, FILE.py:NAME, or a .replay file")
     parser.add_argument("file", metavar="FILE.gif", type=Path, help="where to save the clip")
     add_level(parser)
     add_seed(parser, 0)
-    parser.add_argument("--flights", type=number(int, 1, 20), default=3, metavar="N", help="how many (default: 3)")
+    about = "how many (default: 3, and 1 on a mission)"
+    parser.add_argument("--flights", type=number(int, 1, 20), metavar="N", help=about)
 
 
 def menu(options: Options) -> None:
@@ -35,7 +38,7 @@ def menu(options: Options) -> None:
 def play(options: Options) -> None:
     from alight.app.commands import window
 
-    window.play(options.level, options.seed)
+    window.play(options.level, options.seed, options.rival)
 
 
 def watch(options: Options) -> None:

@@ -2,53 +2,63 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from alight.app.menu import MenuScene
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train import away
+from alight.models.store import ACE, Store
 from alight.sim.errors import AlightError
+from alight.sim.files import typed_path
 from alight.sim.level import load_level
+from alight.sim.replay import SUFFIX, Replay, load_replay
+
+if TYPE_CHECKING:
+    from alight.models.controller import AnyPilot
 
 
 def menu() -> None:
     open_window().run()
 
 
-def play(level: str, seed: int | None) -> None:
+def play(level: str, seed: int | None, rival: str | None) -> None:
     from alight.app.play.fly_scene import FlyScene
 
-    loaded = load_level(level)
-    open_window(lambda window: FlyScene(window, loaded, seed)).run()
+    other = None if rival is None else _pilot_or_replay(rival)
+    loaded = other.level if isinstance(other, Replay) else load_level(level)
+    open_window(lambda window: FlyScene(window, loaded, seed, other)).run()
 
 
 def watch(pilot: str | None, level: str, seed: int | None) -> None:
     from alight.app.play.watch_scene import WatchScene
-    from alight.models.store import ACE, Store
+    from alight.models.controller import pilot_named
 
     store = Store()
-    loaded, flier = load_level(level), store.load((store.selected() or ACE) if pilot is None else pilot)
+    loaded, flier = load_level(level), pilot_named((store.selected() or ACE) if pilot is None else pilot, store)
     open_window(lambda window: WatchScene(window, flier, loaded, seed)).run()
 
 
 def replay(file: Path) -> None:
     from alight.app.play.replay_scene import PlayerScene
-    from alight.sim.replay import load_replay
 
     loaded = load_replay(file)
     open_window(lambda window: PlayerScene(window, loaded)).run()
 
 
-def record(pilot: str, file: Path, level: str, seed: int, flights: int) -> None:
-    """Film the flights that `watch` shows with the same seed."""
+def record(pilot: str, file: Path, level: str, seed: int, flights: int | None) -> None:
+    """Film a replay, or the flights that `watch` shows with the same seed."""
     from alight.app.drawing.render import save_clip
     from alight.app.play.flight import flown_by, start_of
-    from alight.models.store import Store
 
     if file.suffix.lower() != ".gif" or file.is_dir():
         raise AlightError(f"{file}: a clip is saved as a file whose name ends in .gif.")
-    loaded, flier = load_level(level), Store().load(pilot)
-    save_clip([flown_by(flier, loaded, start_of(loaded, seed + flight)) for flight in range(flights)], file)
+    loaded, flier = load_level(level), _pilot_or_replay(pilot)
+    if isinstance(flier, Replay):
+        save_clip([flier], file)
+    else:
+        seeds = range(seed, seed + (flights or (1 if loaded.is_mission else 3)))
+        save_clip([flown_by(flier, loaded, start_of(loaded, each)) for each in seeds], file)
 
 
 def open_window(first: Callable[[Window], Scene] | None = None) -> Window:
@@ -61,3 +71,11 @@ def open_window(first: Callable[[Window], Scene] | None = None) -> Window:
     else:
         away.on_launch(window)
     return window
+
+
+def _pilot_or_replay(reference: str) -> "AnyPilot | Replay":
+    from alight.models.controller import pilot_named
+
+    if reference.strip().lower().endswith(SUFFIX):
+        return load_replay(typed_path(reference))
+    return pilot_named(reference, Store())

@@ -1,6 +1,7 @@
 """Fly: the player has the controls."""
 
-from datetime import date
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,197 +9,193 @@ import numpy as np
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
-from alight.app.play.flight import flown_by, start_of
-from alight.app.play.logbook import Logbook, best, conditions, daily_seed
-from alight.app.play.playback import Playback
-from alight.app.play.results import banner, result
-from alight.app.play.stage_scene import Action, LiveScene
-from alight.app.play.tutorial import LESSONS, Tutorial
+from alight.app.play import cards
+from alight.app.play.campaign import Campaign
+from alight.app.play.ending_scene import EndingScene
+from alight.app.play.exporting import offer_export
+from alight.app.play.flying import Flying, chosen_pilot
+from alight.app.play.ghosts import PilotGhost, ace_on
+from alight.app.play.live_level import LiveLevel
+from alight.app.play.records import conditions, medal_for, reading
+from alight.app.play.replay_scene import PlayerScene
+from alight.app.play.results import Result, result_of
+from alight.app.play.stage_scene import Actions, StageScene
+from alight.app.play.tutorial import LESSONS
 from alight.app.shell.window import Window
-from alight.models.store import ACE, Store
 from alight.sim.constants import SAFE_SPEED, THRUSTERS
 from alight.sim.level_format import Level
-from alight.sim.replay import Replay, load_replay
+from alight.sim.replay import Replay
 from alight.sim.state import Outcome, State
 
 if TYPE_CHECKING:
-    from alight.models.pilot import Pilot
+    from alight.models.controller import AnyPilot
 
-GHOST = theme.faded(theme.BLUE, 0.55)
+NEXT = "N"
 
 
-class FlyScene(LiveScene):
-    def __init__(self, window: Window, level: Level, seed: int | None = None) -> None:
-        super().__init__(window, level, seed, self._pilot)
-        self.daily = seed == daily_seed(date.today())
-        self._seeded = seed is not None
-        self._pilots: dict[str, Pilot] = {}
-        self._logbook = Logbook()
-        self.coach = Tutorial() if level.tutorial and not best(self._logbook.entries(), level) else None
-        self.begin()
+class FlyScene(StageScene):
+    """With a `rival`, which is a pilot or a recorded flight, it is a race. Escape returns to the scene below."""
 
-    def begin(self, start: State | None = None) -> None:
-        self.best = best(self._logbook.entries(), self.level, self.seed if self.daily else None)
-        self.rival: Replay | None = None
-        if not self.coach:
-            with self.window.reporting():
-                self.rival = self._rival()
-        super().begin(self.rival.states[0] if self.rival else None)
-        self.waiting, self.paused = True, False
-        self._ghost = Playback(self.rival.states) if self.rival else None
-        self._ghost_choice = self.window.settings.ghost
-        # A score records the most help that the flight had at any time.
-        self._speed, self._assist = 1.0, False
-        self._notes: list[str] = []
-        self._flown: Replay | None = None
+    def __init__(
+        self, window: Window, level: Level, seed: int | None = None, rival: "AnyPilot | Replay | None" = None
+    ) -> None:
+        super().__init__(window, level, self._critic)
+        self._pilot = None if isinstance(rival, Replay) else rival
+        self.flying = Flying(window, level, seed, rival, partial(window.toast, problem=True))
+        self._file, self._flight = LiveLevel(level), self.flying.flight
+        self._result: Result | None = None
+        self._onward: tuple[str, Callable[[], object]] | None = None
 
     def enter(self) -> None:
-        if self.waiting and self._ghost_choice != self.window.settings.ghost:
-            self.begin()
+        self.flying.follow_preferences()
 
-    @property
-    def under_way(self) -> bool:
-        return not (self.waiting or self.flight.outcome or self.coach)
-
-    def update(self, seconds: float) -> None:
-        self.follow_file(seconds)
-        if self.paused:
-            return
-        settings, frames = self.window.settings, self.flight.frames
-        seconds *= settings.speed
-        for _ in range(0 if self.waiting else self.clock.frames(seconds)):
-            if self.coach:
-                self._practise(self.coach)
-            elif self.under_way:
-                self._speed, self._assist = min(self._speed, settings.speed), self._assist or settings.assist
-                self.steer(self.keys())
-                if self.flight.outcome:
-                    self._finish()
-        if self._ghost and self.flight.outcome:
-            self._ghost.play(seconds)
-        elif self._ghost:
-            self._ghost.seek(self.flight.frames - 1 + self.clock.share)
-        self.animate(seconds, self.under_way or self.flight.frames > frames)
-
-    def toggle_pause(self) -> None:
-        self.paused = self.under_way and not self.paused
+    def close(self) -> None:
+        self.flying.leave()
 
     def blur(self) -> None:
-        self.paused = self.under_way
+        self.flying.paused = self.flying.under_way
 
     def back(self) -> None:
-        if self.under_way and not self.paused:
-            self.paused = True
+        if self.flying.under_way and not self.flying.paused:
+            self.flying.paused = True
         else:
             super().back()
 
-    def note(self) -> str:
-        settings = self.window.settings
-        record = f"Best {self.best.header.score:.0f} · " if self.best else ""
-        return "Daily challenge · " * self.daily + record + conditions(settings.speed, settings.assist)
+    def toggle_pause(self) -> None:
+        self.flying.paused = self.flying.under_way and not self.flying.paused
 
-    def actions(self) -> list[Action]:
-        settings: Action = ("TAB", "Settings", self.open_settings)
-        retry: Action = ("R", "Same start", self.begin)
-        one_start = self.daily or (self.rival and not self.rival.flier)
-        again: list[Action] = [("ENTER", "New start", self.next_start), retry]
-        if self.coach:
-            return [("ENTER", "Skip the lesson", self._end_lesson), settings]
-        if self.waiting:
-            return [settings] if one_start else [again[0], settings]
-        if self.under_way:
-            return [("SPACE", "Resume" if self.paused else "Pause", self.toggle_pause), retry, settings]
-        if one_start:
-            again[0] = "ENTER", "Again", self.begin
-        return [*again, ("SPACE", "Replay", self._replay), settings]
+    def on_key(self, key: str) -> bool:
+        if not self.is_thruster(key):
+            return super().on_key(key)
+        self.flying.go()
+        return True
+
+    def update(self, seconds: float) -> None:
+        flying = self.flying
+        if level := self._file.saved(seconds):
+            self.show_level(level)
+            flying.change_level(level)
+            self.window.toast(f"Reloaded {level.title}.")
+        seconds *= self.window.preferences.speed
+        steps = flying.update(seconds)
+        if flying.flight is not self._flight:
+            self._flight = flying.flight
+            self.stage.effects.clear()
+        if not flying.paused:
+            self.present(steps, seconds, flying.under_way or bool(flying.lesson))
+        if steps and flying.flown:
+            self._conclude(flying.flown)
+        if self.level.is_mission and not flying.under_way:
+            ace_on(self.level).prepare()
+
+    def shown(self) -> State:
+        return self.flying.shown()
+
+    def history(self) -> State:
+        return self.flying.flight.history
+
+    def note(self) -> str:
+        preferences, best = self.window.preferences, self.flying.best
+        record = f"Best {reading(self.level, best.header)} · " if best else ""
+        return record + conditions(preferences.speed, preferences.assist)
+
+    def actions(self) -> Actions:
+        flying, settings = self.flying, {"TAB": ("Settings", self.open_settings)}
+        if flying.lesson:
+            return {"ENTER": ("Skip the lesson", flying.end_lesson), **settings}
+        if flying.waiting:
+            new: Actions = {} if flying.one_start else {"ENTER": ("New start", flying.next_start)}
+            return {"SPACE": ("Start", flying.go), **new, **settings}
+        restart: Actions = {"R": ("Restart" if flying.one_start else "Same start", flying.restart)}
+        if flying.flown is None:
+            return {"SPACE": ("Resume" if flying.paused else "Pause", self.toggle_pause), **restart, **settings}
+        again = ("Again", flying.restart) if flying.one_start else ("New start", flying.next_start)
+        return {
+            **({NEXT: self._onward} if self._onward else {}),
+            "ENTER": ("Go on from the stop", flying.resume_at_stop) if flying.flight.can_resume else again,
+            **restart,
+            "SPACE": ("Replay", partial(self._replay, flying.flown)),
+            "E": ("Export", partial(offer_export, self.window, flying.flown)),
+            **settings,
+        }
 
     def draw_behind(self, ui: w.Ui) -> None:
-        self.draw_forecast(ui)
-        if self._ghost and self.rival and not self.waiting:
-            ghost = self._ghost.shown
-            self.stage.view.drones(ui.canvas, ghost, GHOST)
-            self.stage.view.tag(ui.canvas, ghost, self.rival.flier or "Your best", theme.BLUE)
+        self.draw_forecast(ui, self.flying.flight)
+        if self.flying.ghost and (state := self.flying.ghost_shown()):
+            ghost = self.flying.ghost
+            self.stage.ghost(ui.canvas, state, ghost.name, theme.pilot_colour(ghost.name))
 
     def draw_front(self, ui: w.Ui, area: Rect) -> None:
-        if self.thruster_pressed(ui):
-            self.waiting = self.paused = False
-        caps = [" or ".join(map(w.key_cap, getattr(self.window.settings.keys, name))) for name in THRUSTERS]
-        state = self.flight.state
-        camera = self.stage.view.camera
-        things = camera.at(state.x, np.concatenate([state.y, state.load_y, state.pad_y]))
-        if self.coach:
-            step = self.coach.thruster
-            card = banner(
-                ui, area, f"Hold {caps[step]} {LESSONS[step]}", f"Lesson {step + 1} of {len(LESSONS)}", things[:0]
-            )
-            w.bar(ui, Rect(card.x + 20, card.bottom - 10, card.width - 40, 4), self.coach.progress)
-        elif self.flight.outcome:
-            result(ui, area, self.level, state, self._notes)
-        elif self.paused:
-            banner(ui, area, "Paused", "Any thruster key flies on. Esc leaves.", things)
-        elif self.waiting and self.level.tutorial:
-            advice = f"Tap {caps[0]} to brake. Touch down below {SAFE_SPEED:g} m/s, then let go."
-            banner(ui, area, "Now land on the pad", advice, things)
-        elif self.waiting:
-            racing = f", against {self.rival.flier or 'your best'}" if self.rival else ""
-            banner(
-                ui,
-                area,
-                f"Press a key to start{racing}",
-                f"{caps[0]}  thrust      {caps[1]}  lean left      {caps[2]}  lean right",
-                things,
-            )
+        flying, state = self.flying, self.flying.flight.state
+        if flying.splits:
+            cards.splits(ui, area, self.level, flying.splits)
+        if flying.flown and self._result:
+            cards.result(ui, area, self.stage.view.camera, self._result)
+        elif words := self._advice():
+            things = self.stage.view.camera.at(state.x, np.concatenate([state.y, state.load_y, state.pad_y]))
+            card = cards.banner(ui, area, *words, things[:0] if flying.lesson else things)
+            if flying.lesson:
+                w.bar(ui, Rect(card.x + 20, card.bottom - 10, card.width - 40, 4), flying.lesson.progress)
+            elif flying.waiting and self.level.is_mission:
+                cards.targets(ui, area, self.level)
 
-    def _practise(self, coach: Tutorial) -> None:
-        lesson, keys = coach.thruster, coach.practise(self.keys())
-        if keys is None:
-            self.flight.before = self.flight.state
-        else:
-            self.steer(keys)
-        if coach.finished:
-            self._end_lesson()
-        elif coach.thruster != lesson or self.flight.outcome:
-            self.window.sound.play("click")
-            self.begin()
+    def _advice(self) -> tuple[str, str] | None:
+        flying = self.flying
+        caps = [" or ".join(map(w.key_cap, getattr(self.window.preferences.keys, name))) for name in THRUSTERS]
+        if lesson := flying.lesson:
+            number = f"Lesson {lesson.thruster + 1} of {len(LESSONS)}"
+            still = " · Time stands still until you hold the key" if flying.frozen else ""
+            return f"Hold {caps[lesson.thruster]} {LESSONS[lesson.thruster]}", number + still
+        if flying.paused:
+            return "Paused", "Any thruster key flies on. Esc leaves."
+        if not flying.waiting:
+            return None
+        if self.level.tutorial and not flying.ghost:
+            return "Now land on the pad", f"Tap {caps[0]} to brake. Touch down below {SAFE_SPEED:g} m/s, then let go."
+        start = f"Race {flying.ghost.name}" if flying.ghost else "Start"
+        keys = f"{caps[0]}  thrust      {caps[1]}  lean left      {caps[2]}  lean right"
+        return f"{start} with Space or a thruster key".replace("Race Your", "Race your"), keys
 
-    def _end_lesson(self) -> None:
-        self.coach = None
-        self.begin()
-
-    def _finish(self) -> None:
-        self._flown = flown = self.flight.replay(seed=self.seed, speed=self._speed, assist=self._assist)
-        points = flown.header.score
+    def _conclude(self, flown: Replay) -> None:
+        flying, notes, self._onward = self.flying, [], None
         if flown.outcome == Outcome.LANDED:
-            if self.best and points <= self.best.header.score:
-                self._notes.append(f"Your best is {self.best.header.score:.0f}.")
-            else:
-                self._notes.append("Your best today!" if self.daily else "A new personal best!")
-            self._notes.append(f"Flown at {conditions(self._speed, self._assist)}.")
-        if self.rival and self.rival.flier:
-            landed = self.rival.outcome == Outcome.LANDED
-            self._notes.append(
-                f"{self.rival.flier} " + (f"scored {self.rival.header.score:.0f}." if landed else "did not land.")
-            )
-        self._logbook.keep(flown)
+            record = "A new personal best!"
+            if flying.best and not flying.new_best:
+                record = f"Your best is {reading(self.level, flying.best.header)}."
+            notes += [record, f"Flown at {conditions(flown.speed, flown.assist)}."]
+        if isinstance(flying.ghost, PilotGhost):
+            notes += [flying.ghost.problem] if flying.ghost.problem else []
+            notes += [f"Races won: {flying.tally.text(flying.ghost.name)}."] if flying.tally else []
+        if flying.flight.can_resume:
+            notes.append("Enter goes on from the last stop, with the clock as it stands.")
+        elif flown.outcome == Outcome.LANDED:
+            notes += self._look_onward()
+        self._result = result_of(flown, notes, decided=not flying.flight.can_resume)
+        if (verdict := self._result.verdict) and verdict.lead and flown.outcome == Outcome.LANDED:
+            self.window.sound.play("win" if verdict.lead > 0 else "lose")
+        elif flying.new_best and medal_for(self.level, flown.summary.seconds):
+            self.window.sound.play("medal")
 
-    def _replay(self) -> None:
-        from alight.app.play.replay_scene import PlayerScene
+    def _look_onward(self) -> list[str]:
+        """Give the next key its deed, and return what there is to say of the way on."""
+        campaign = Campaign(self.flying.logbook)
+        place, following = campaign.place_of(self.level), campaign.after(self.level)
+        if place is None:
+            return []
+        if place == len(campaign.levels) - 1:
+            self._onward = "The ending", lambda: self.window.replace(EndingScene(self.window))
+            return [f"That was the last mission. Press {w.key_cap(NEXT)}."]
+        notes = [lock] if (lock := campaign.lock(campaign.levels[place + 1])) else []
+        if following and following.identity != self.level.identity:
+            scene = partial(FlyScene, self.window, following, rival=self._pilot)
+            self._onward = "Next level", lambda: self.window.replace(scene())
+            chapter = campaign.chapter_of(following)
+            entering = "" if campaign.levels[place] in chapter.levels else f", in {chapter.title.lower()}"
+            notes.append(f"{w.key_cap(NEXT)} goes on to {following.title}{entering}.")
+        return notes
 
-        if self._flown:
-            self.window.push(PlayerScene(self.window, self._flown, self._pilot))
+    def _replay(self, flown: Replay) -> None:
+        self.window.push(PlayerScene(self.window, flown, self._critic))
 
-    def _rival(self) -> Replay | None:
-        choice = self.window.settings.ghost
-        if choice == "best":
-            # A start that was asked for by its seed is raced only by a flight from that start.
-            entry = best(self._logbook.entries(), self.level, self.seed if self._seeded else None)
-            self.seed = entry.header.seed if entry else self.seed
-            return load_replay(entry.path) if entry else None
-        return None if choice == "off" else flown_by(self._pilot(), self.level, start_of(self.level, self.seed))
-
-    def _pilot(self) -> "Pilot":
-        """The pilot whose ghost races, and whose critic grades the flight."""
-        name = (self.window.settings.ghost == "pilot" and Store().selected()) or ACE
-        if name not in self._pilots:
-            self._pilots[name] = Store().load(name)
-        return self._pilots[name]
+    def _critic(self) -> "AnyPilot":
+        return self._pilot or chosen_pilot(self.window.preferences.ghost)

@@ -11,13 +11,13 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import RIGHT, Canvas
 from alight.app.drawing.rect import Rect, Stack
 from alight.app.drawing.scenery import Camera
-from alight.app.play.insight import GRID_X, GRID_Y, Insight, grade, insight, value_map, value_range
+from alight.app.play.insight import Box, Insight, grade, grid_over, insight, value_map, value_range
 from alight.sim.constants import THRUSTERS
 from alight.sim.level_format import Level
 from alight.sim.state import Array, State
 
 if TYPE_CHECKING:
-    from alight.models.pilot import Pilot
+    from alight.models.controller import AnyPilot
 
 MAP, WANTS, VALUE, REWARD, RANGES = KEYS = tuple("12345")
 TITLES = dict(zip(KEYS, ("Value map", "Thrusters", "Critic", "Reward by term", "Range finders"), strict=True))
@@ -28,13 +28,13 @@ LINE = 19
 class Inside:
     """`find_pilot` is called only when an overlay is first wanted, so a plain flight loads no pilot."""
 
-    def __init__(self, find_pilot: "Callable[[], Pilot]") -> None:
+    def __init__(self, find_pilot: "Callable[[], AnyPilot]") -> None:
         self._find_pilot = find_pilot
-        self.pilot: Pilot | None = None
+        self.pilot: AnyPilot | None = None
         self.shown: set[str] = set()
         self.insight: Insight | None = None
         self.values: Array | None = None
-        self._range = 0.0, 0.0
+        self._grid, self._range = np.zeros((2, 0, 0)), (0.0, 0.0)
         self._read: object = None
 
     def toggle(self, key: str) -> None:
@@ -42,24 +42,26 @@ class Inside:
         self.pilot = self.pilot or self._find_pilot()
         self.shown = self.shown ^ {key} if key in KEYS else set() if self.shown else set(KEYS)
 
-    def read(self, level: Level, history: State) -> None:
+    def read(self, level: Level, history: State, seen: Box) -> None:
         """Ask the pilot again if the flight has come to another decision."""
         if not (self.shown and self.pilot):
             return
         every = 1 if history.outcome[-1] else self.pilot.card.frames_per_decision
         now = history[(len(history) - 1) // every * every]
-        if (moment := (level, now.table.tobytes(), MAP in self.shown)) != self._read:
+        sight = tuple(round(edge) for edge in seen)
+        if (moment := (level, now.table.tobytes(), MAP in self.shown, sight)) != self._read:
             self._read = moment
             self.insight = insight(self.pilot, level, history)
-            self.values = value_map(self.pilot, level, now) if MAP in self.shown else None
+            self._grid = grid_over(level, seen)
+            self.values = value_map(self.pilot, level, now, self._grid) if MAP in self.shown else None
             if self.values is not None:
-                self._range = value_range(level, self.values)
+                self._range = value_range(level, self._grid, self.values)
 
     def draw_over_world(self, canvas: Canvas, camera: Camera, level: Level, state: State) -> None:
         if MAP in self.shown and self.values is not None:
             low, high = self._range
             shares = (self.values - low) / max(high - low, 1e-6)
-            overlays.heat_map(canvas, camera, level, camera.at(GRID_X, GRID_Y), shares)
+            overlays.heat_map(canvas, camera, level, camera.at(*self._grid), shares)
             canvas.glows(camera.at(state.x, state.y), 0.55 * camera.zoom, theme.NIGHT)
         if RANGES in self.shown and self._senses_rock():
             overlays.range_finders(canvas, camera, level, state)

@@ -1,24 +1,24 @@
 """What a pilot makes of a flight: its critic's values, its errors, and what its reward paid."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alight.app.play.flight import with_drone_at
-from alight.sim.constants import DRONE_WIDTH_M, FRAME_S, HEIGHT_M, WIDTH_M
-from alight.sim.level_format import Level, Rock
+from alight.sim.constants import DRONE_WIDTH_M, FRAME_S
+from alight.sim.level_format import Level
 from alight.sim.rewards import TERMS, load_reward, payments
 from alight.sim.state import LANDED, Array, State
-from alight.sim.terrain import terrain_of
+from alight.sim.terrain import clearance
 
 if TYPE_CHECKING:
-    from alight.models.pilot import Pilot
+    from alight.models.controller import AnyPilot
 
-# Where the heat map is sampled, each [rows, columns].
-GRID_X, GRID_Y = np.meshgrid(np.linspace(0, WIDTH_M, 33), np.linspace(0, HEIGHT_M, 25))
+CELL_M, MISSION_CELL_M = 0.25, 0.4
 CHARTED_DECISIONS = 90
+# Left, bottom, right and top, in metres.
+Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Insight:
     errors: Array | None  # [decisions]: r + gamma V(s') - V(s)
 
 
-def reward_of(pilot: "Pilot") -> dict[str, float]:
+def reward_of(pilot: "AnyPilot") -> dict[str, float]:
     """The reward on its card, or the default if the card has none. Terms of a later release are left out."""
     return {name: weight for name, weight in pilot.card.reward.items() if name in TERMS} or load_reward()
 
 
-def insight(pilot: "Pilot", level: Level, history: State) -> Insight:
+def insight(pilot: "AnyPilot", level: Level, history: State) -> Insight:
     """`history` has a column for each frame. It is read at each of the pilot's decisions, and at its end if over."""
     frames = list(range(0, len(history), pilot.card.frames_per_decision))
     if history.outcome[-1] and frames[-1] != len(history) - 1:
@@ -53,26 +53,33 @@ def insight(pilot: "Pilot", level: Level, history: State) -> Insight:
     return Insight(thought.probabilities[-1], totals, recent.frame * FRAME_S, values, errors)
 
 
-def value_map(pilot: "Pilot", level: Level, state: State) -> Array | None:
+def grid_over(level: Level, seen: Box) -> Array:
+    """Where the value map is sampled, [2, rows, columns]: the part of the world that is in sight."""
+    if not level.is_mission:
+        seen = 0, 0, *level.size
+    cell, (left, bottom, right, top) = MISSION_CELL_M if level.is_mission else CELL_M, seen
+    axes = (
+        cell * np.arange(max(0, low // cell), np.ceil(min(high, size) / cell) + 1)
+        for low, high, size in zip((left, bottom), (right, top), level.size, strict=True)
+    )
+    return np.array(np.meshgrid(*axes))
+
+
+def value_map(pilot: "AnyPilot", level: Level, state: State, grid: Array) -> Array | None:
     """The critic's value at each point of the grid, for a drone that is otherwise as in `state`."""
-    everywhere = with_drone_at(level, state[np.zeros(GRID_X.size, int)], GRID_X.ravel(), GRID_Y.ravel())
-    values = pilot.think(level, everywhere).value
-    return None if values is None else values.reshape(GRID_X.shape)
+    x, y = grid
+    values = pilot.think(level, with_drone_at(level, state[np.zeros(x.size, int)], x.ravel(), y.ravel())).value
+    return None if values is None else values.reshape(x.shape)
 
 
-def value_range(level: Level, values: Array) -> tuple[float, float]:
+def value_range(level: Level, grid: Array, values: Array) -> tuple[float, float]:
     """The ends of the map's scale. Inside rock and at its very edge a critic has seen nothing, and says anything."""
-    flyable = values[_open_air(level.terrain)]
+    flyable = values.ravel()[clearance(level, grid[0].ravel(), grid[1].ravel()) > DRONE_WIDTH_M / 2]
     low, high = np.quantile(flyable if len(flyable) else values, [0.02, 1])
     return float(low), float(high)
 
 
-@lru_cache(maxsize=4)
-def _open_air(rocks: tuple[Rock, ...]) -> Array:
-    return terrain_of(rocks).clearance(GRID_X.ravel(), GRID_Y.ravel()).reshape(GRID_X.shape) > DRONE_WIDTH_M / 2
-
-
-def grade(pilot: "Pilot", value: float) -> str:
+def grade(pilot: "AnyPilot", value: float) -> str:
     """A word for where a value lies between what a crash pays and what a landing pays."""
     reward = reward_of(pilot)
     crash, landing = reward.get("crash", 0), reward.get("landing", 0)

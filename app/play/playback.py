@@ -20,9 +20,7 @@ class Playback:
 
     @property
     def shown(self) -> State:
-        frame, share = divmod(self.position, 1)
-        now = self.states[int(frame)]
-        return blend(self.states[int(frame) + 1], now, 1 - share) if share else now
+        return state_at(self.states, self.position)
 
     def seek(self, position: float) -> None:
         self.position = min(max(position, 0), self.last)
@@ -32,3 +30,10 @@ class Playback:
         first = int(self.position)
         self.seek(self.position + seconds * FRAMES_PER_SECOND)
         return [(self.states[frame], self.states[frame + 1]) for frame in range(first, int(self.position))]
+
+
+def state_at(states: State, position: float) -> State:
+    """A flight at any moment, between frames too. Nothing moves between a crash and the stop that it went on from."""
+    frame, share = divmod(min(max(position, 0), len(states) - 1), 1)
+    now = states[int(frame)]
+    return blend(states[int(frame) + 1], now, 1 - share) if share and not now.outcome[0] else now

@@ -1,40 +1,35 @@
-"""What Fly, Watch and the replay player have in common."""
+"""The picture and the keys that Fly, Watch and the replay player have in common. The flight is each one's own."""
 
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.stage import BOTTOM, TOP, Stage
 from alight.app.play import inside
-from alight.app.play.assist import throttles_for
-from alight.app.play.flight import Flight, Forecast, start_of
-from alight.app.play.live_level import LiveLevel
-from alight.app.shell.clock import Clock, blend
+from alight.app.play.flight import Flight, Forecast, Step
 from alight.app.shell.preferences_scene import SettingsScene
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.sim.level_format import Level
-from alight.sim.state import POWER, Array, Outcome, State
+from alight.sim.route import problem
+from alight.sim.state import POWER, Outcome, State
 
 if TYPE_CHECKING:
-    from alight.models.pilot import Pilot
+    from alight.models.controller import AnyPilot
 
-# A key, what it does in a word or two, and the deed.
-Action = tuple[str, str, Callable[[], object]]
+# By key: what it does in a word or two, and the deed.
+Actions = dict[str, tuple[str, Callable[[], object]]]
 
 
 class StageScene(Scene):
     """One flight that fills the window. A subclass says what is shown, and what the keys do."""
 
-    def __init__(self, window: Window, level: Level, find_pilot: "Callable[[], Pilot]") -> None:
+    def __init__(self, window: Window, level: Level, find_pilot: "Callable[[], AnyPilot]") -> None:
         super().__init__(window)
-        self.level, self.stage, self.inside = level, Stage(level), inside.Inside(find_pilot)
-        self.paused = False
+        self.inside = inside.Inside(find_pilot)
+        self.show_level(level)
 
     def shown(self) -> State:
         raise NotImplementedError
@@ -46,7 +41,10 @@ class StageScene(Scene):
         """The line under the level's title."""
         raise NotImplementedError
 
-    def actions(self) -> list[Action]:
+    def actions(self) -> Actions:
+        raise NotImplementedError
+
+    def toggle_pause(self) -> None:
         raise NotImplementedError
 
     def draw_behind(self, ui: w.Ui) -> None:
@@ -55,26 +53,37 @@ class StageScene(Scene):
     def draw_front(self, ui: w.Ui, area: Rect) -> None:
         """Over everything else."""
 
-    def toggle_pause(self) -> None:
-        self.paused = not self.paused
+    def show_level(self, level: Level) -> None:
+        self.level, self.stage, self._problem = level, Stage(level), problem(level)
+        self._forecast: Forecast | None = None
 
-    def show_frame(self, before: State, after: State) -> None:
-        """The sights and sounds of one frame."""
-        outcome = Outcome(int(after.outcome[0]))
-        cues = {
-            "landed": outcome == Outcome.LANDED,
-            "crash": outcome.crashed,
-            "touch": after.contact[0] > before.contact[0],
-            "fault": (after.table[POWER] < before.table[POWER]).any() or after.fuel[0] <= 0 < before.fuel[0],
-        }
-        for name in filter(cues.get, cues):
-            self.window.sound.play(name)
-        if not self.window.settings.reduced_motion:
-            self.stage.effects.follow(before, after)
+    def on_key(self, key: str) -> bool:
+        if key in (actions := self._all_actions()):
+            actions[key][1]()
+        elif key in inside.KEYS:
+            self.inside.toggle(key)
+        elif key == "P":
+            self.toggle_pause()
+        else:
+            return False
+        return True
 
-    def animate(self, seconds: float, running: bool) -> None:
-        """Move the effects on by some game time, and sound the thrusters if the flight is `running`."""
+    def is_thruster(self, key: str) -> bool:
+        return any(self.window.preferences.keys.firing({key}))
+
+    def open_settings(self) -> None:
+        self.blur()
+        self.window.push(SettingsScene(self.window))
+
+    def present(self, steps: Iterable[Step], seconds: float, running: bool) -> None:
+        """The sights and sounds of some game time. The thrusters are heard only while the flight is `running`."""
+        for before, after in steps:
+            for name in _cues(before, after):
+                self.window.sound.play(name)
+            if not self.window.preferences.reduced_motion:
+                self.stage.effects.follow(before, after)
         self.stage.effects.update(seconds)
+        self.window.sound.ambience(self.level.look)
         if running:
             state = self.shown()
             main, left, right = state.thrusters[:, 0] * state.table[POWER, 0]
@@ -82,84 +91,50 @@ class StageScene(Scene):
 
     def draw(self, ui: w.Ui) -> None:
         canvas, state, stage = ui.canvas, self.shown(), self.stage
-        area = stage.scenery(canvas, inside.WIDTH * bool(self.inside.shown))
+        moving = not self.window.preferences.reduced_motion
+        area = stage.scenery(canvas, inside.WIDTH if self.inside.shown else 0, state, moving)
         if self.inside.shown:
-            self.inside.read(self.level, self.history())
+            self.inside.read(self.level, self.history(), stage.view.seen)
             self.inside.draw_over_world(canvas, stage.view.camera, self.level, state)
         self.draw_behind(ui)
-        stage.flight(canvas, state, not self.window.settings.reduced_motion)
+        stage.flight(canvas, state, moving)
         stage.instruments(canvas, state, self.level.title, self.note())
         if self.inside.shown:
             card = Rect(area.right, TOP + 4, inside.WIDTH - 10, area.height - 12)
             self.inside.draw_panel(ui, w.panel(ui, card, theme.CARD).inset(0, -4))
+        if self._problem:
+            text = self._problem.text
+            canvas.caption(text[:1].upper() + text[1:], area.centre[0], area.bottom - 20, theme.BAD, area.width - 40)
         self.draw_front(ui, area)
-        actions = {key: (words, deed) for key, words, deed in self.actions()}
-        actions["V"] = "Hide inside" if self.inside.shown else "See inside", lambda: self.inside.toggle("V")
-        actions["ESCAPE"] = "Back", self.back
-        bar = ui.rect.cut_bottom(BOTTOM)[0].inset(12, 0)
-        if key := w.hints(ui, bar, [(key, words) for key, (words, _) in actions.items()]):
-            actions[key][1]()
-        elif key := ui.pressed(*inside.KEYS):
-            self.inside.toggle(key)
-        elif ui.pressed("P"):
-            self.toggle_pause()
+        actions, bar = self._all_actions(), ui.rect.cut_bottom(BOTTOM)[0].inset(12, 0)
+        if clicked := w.hints(ui, bar, [(key, words) for key, (words, _) in actions.items()]):
+            actions[clicked][1]()
 
-
-class LiveScene(StageScene):
-    """Flights that are flown now, one after another, on a level that follows its file."""
-
-    def __init__(self, window: Window, level: Level, seed: int | None, find_pilot: "Callable[[], Pilot]") -> None:
-        super().__init__(window, level, find_pilot)
-        self.seed = secrets.randbelow(1_000_000) if seed is None else seed
-        self._file = LiveLevel(level)
-        self._forecast: Forecast | None = None
-
-    def begin(self, start: State | None = None) -> None:
-        """A new flight, by default from the start of `seed`."""
-        self.flight, self.clock = Flight(self.level, start or start_of(self.level, self.seed)), Clock()
-        self.stage.effects.clear()
-        self.window.keyboard.clear()
-
-    def next_start(self) -> None:
-        self.seed += 1
-        self.begin()
-
-    def open_settings(self) -> None:
-        self.blur()
-        self.window.push(SettingsScene(self.window))
-
-    def shown(self) -> State:
-        flight = self.flight
-        return flight.state if self.paused or flight.outcome else blend(flight.before, flight.state, self.clock.share)
-
-    def history(self) -> State:
-        return self.flight.history
-
-    def keys(self) -> Array:
-        """[1, 3]: which thruster keys are down, or have been tapped since the last call."""
-        return np.array([self.window.settings.keys.firing(self.window.keyboard.take())])
-
-    def steer(self, keys: Array) -> None:
-        self.flight.steer(throttles_for(keys, self.flight.state, self.window.settings.assist))
-        self.show_frame(self.flight.before, self.flight.state)
-
-    def thruster_pressed(self, ui: w.Ui) -> bool:
-        keys = self.window.settings.keys
-        return ui.pressed(*keys.main, *keys.left, *keys.right) is not None
-
-    def follow_file(self, seconds: float) -> None:
-        if level := self._file.saved(seconds):
-            self.level, self.stage, self._forecast = level, Stage(level), None
-            self.window.toast(f"Reloaded {level.title}.")
-            self.level_changed()
-
-    def level_changed(self) -> None:
-        self.begin()
-
-    def draw_forecast(self, ui: w.Ui) -> None:
-        if self.window.settings.predicted_path and not self.flight.outcome:
-            self._forecast = self._forecast or Forecast(self.level, self.flight.state)
-            track, crashes = self._forecast.of(self.flight.state)
+    def draw_forecast(self, ui: w.Ui, flight: Flight) -> None:
+        if self.window.preferences.predicted_path and not flight.outcome:
+            self._forecast = self._forecast or Forecast(self.level, flight.state)
+            track, crashes = self._forecast.of(flight.state)
             self.stage.view.path(ui.canvas, track[:, ::-3][:, ::-1], theme.TEXT)
             if crashes:
                 self.stage.view.crosses(ui.canvas, *track[:, -1:])
+
+    def _all_actions(self) -> Actions:
+        return self.actions() | {
+            "V": ("Hide inside" if self.inside.shown else "See inside", lambda: self.inside.toggle("V")),
+            "ESCAPE": ("Back", self.back),
+        }
+
+
+def _cues(before: State, after: State) -> list[str]:
+    outcome = Outcome(int(after.outcome[0]))
+    cues = {
+        "landed": outcome == Outcome.LANDED,
+        "stop": after.leg[0] > before.leg[0],
+        "refuel": after.fuel[0] > before.fuel[0],
+        "collect": after.carrying[0] > before.carrying[0],
+        "drop": after.carrying[0] < before.carrying[0],
+        "crash": outcome.crashed,
+        "touch": after.contact[0] > before.contact[0],
+        "fault": (after.table[POWER] < before.table[POWER]).any() or after.fuel[0] <= 0 < before.fuel[0],
+    }
+    return [name for name, due in cues.items() if due]

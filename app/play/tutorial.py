@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from alight.app.play.assist import throttles_for
+from alight.app.play.controllers import Keys, Player
 from alight.sim.state import Array
+from alight.sim.world import World
 
 FRAMES_EACH = 20
 LESSONS = ("to fire the main thruster", "to lean to the left", "to lean to the right")
@@ -10,7 +13,12 @@ HOVER = 0.52
 
 
 class Tutorial:
-    def __init__(self) -> None:
+    """A controller that fires the thruster of its lesson, and holds the height while a side key is tried."""
+
+    out_of_time = False
+
+    def __init__(self, player: Player) -> None:
+        self._player = player
         self.thruster = 0
         self._frames = 0
 
@@ -22,13 +30,13 @@ class Tutorial:
     def progress(self) -> float:
         return self._frames / FRAMES_EACH
 
-    def practise(self, keys: Array) -> Array | None:
-        """The keys to fly a frame with, or None to wait. The coach holds the height while a side key is tried."""
-        if not keys[0, self.thruster]:
-            return None
-        allowed = np.array([[HOVER, 0, 0]])
-        allowed[0, self.thruster] = 1
+    def key_is_down(self) -> bool:
+        return bool(Keys(self._player).down()[0, self.thruster])
+
+    def throttles(self, world: World) -> Array:
+        keys = np.array([[HOVER, 0, 0]])
+        keys[0, self.thruster] = 1
         self._frames += 1
         if self._frames == FRAMES_EACH:
             self.thruster, self._frames = self.thruster + 1, 0
-        return allowed
+        return throttles_for(keys, world.state, self._player.preferences.assist)

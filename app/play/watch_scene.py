@@ -5,123 +5,117 @@ from typing import TYPE_CHECKING
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
+from alight.app.play import cards
+from alight.app.play.exporting import offer_export
 from alight.app.play.flight import with_drone_at, with_pad_at
-from alight.app.play.results import result
-from alight.app.play.stage_scene import Action, LiveScene
+from alight.app.play.ghosts import ace_on
+from alight.app.play.live_level import LiveLevel
+from alight.app.play.results import Result, result_of
+from alight.app.play.stage_scene import Actions, StageScene
+from alight.app.play.watching import Watching
 from alight.app.shell.window import Window
 from alight.sim.level_format import Level
-from alight.sim.score import score
-from alight.sim.state import Outcome, State
+from alight.sim.state import State
 
 if TYPE_CHECKING:
-    from alight.models.pilot import Pilot
+    from alight.models.controller import AnyPilot
 
-LINGER_S = 2.0
 GRIP_M = 0.3
 
 
-class WatchScene(LiveScene):
-    """The tally counts only flights that the pilot flew alone."""
-
-    def __init__(self, window: Window, pilot: "Pilot", level: Level, seed: int | None = None) -> None:
-        super().__init__(window, level, seed, lambda: pilot)
-        self.pilot = pilot
-        self.level_changed()
-
-    def level_changed(self) -> None:
-        self.flights, self.landings, self._points = 0, 0, 0.0
-        self.begin()
-
-    def begin(self, start: State | None = None) -> None:
-        super().begin(start)
-        self.by_hand, self._helped, self._lingered = False, start is not None, 0.0
+class WatchScene(StageScene):
+    def __init__(self, window: Window, pilot: "AnyPilot", level: Level, seed: int | None = None) -> None:
+        super().__init__(window, level, lambda: pilot)
+        self.watching = Watching(window, pilot, level, seed)
+        self._file, self._flight = LiveLevel(level), self.watching.flight
+        self._result: Result | None = None
         self._held: tuple[str, float, float] | None = None  # what the mouse holds, and where, in metres from its centre
 
-    def update(self, seconds: float) -> None:
-        self.follow_file(seconds)
-        if self.paused or self._held:
-            return
-        passed = seconds * self.window.settings.speed
-        for _ in range(self.clock.frames(passed)):
-            self._frame()
-        self.animate(passed, not self.flight.outcome)
-        self._lingered += seconds * bool(self.flight.outcome)
-        if self._lingered > LINGER_S:
-            self.next_start()
-
     def blur(self) -> None:
-        self.paused |= self.by_hand
+        self.watching.paused |= self.watching.by_hand
+
+    def toggle_pause(self) -> None:
+        self.watching.paused = not self.watching.paused
+
+    def on_key(self, key: str) -> bool:
+        if not self.is_thruster(key):
+            return super().on_key(key)
+        self.watching.take_over()
+        return True
+
+    def update(self, seconds: float) -> None:
+        watching = self.watching
+        if level := self._file.saved(seconds):
+            self.show_level(level)
+            watching.change_level(level)
+            self.window.toast(f"Reloaded {level.title}.")
+        self.stage.follower.held = self._held is not None
+        if not (watching.paused or self._held):
+            seconds *= self.window.preferences.speed
+            self.present(watching.update(seconds), seconds, not watching.flight.outcome)
+        if watching.flight is not self._flight:
+            self._flight, self._result = watching.flight, None
+            self.stage.effects.clear()
+        if watching.flight.outcome and not self._result:
+            notes = ["You had a hand in it, so it does not count."] if watching.helped else []
+            self._result = result_of(watching.replay(), notes)
+        if watching.flight.outcome and self.level.is_mission:
+            ace_on(self.level).prepare()
+
+    def shown(self) -> State:
+        return self.watching.shown()
+
+    def history(self) -> State:
+        return self.watching.flight.history
 
     def note(self) -> str:
-        if self.by_hand:
+        watching = self.watching
+        if watching.by_hand:
             return "You have the controls"
-        if not self.flights:
-            return f"{self.pilot.name} has the controls"
-        tally = f"landed {self.landings} of {self.flights} · mean score {self._points / self.flights:.0f}"
-        return f"{self.pilot.name} · {tally}"
+        name = watching.pilot.name
+        return f"{name} · {watching.figures}" if watching.flights else f"{name} has the controls"
 
-    def actions(self) -> list[Action]:
-        return [
-            ("ENTER", "Hand back", self._hand_back) if self.by_hand else ("ENTER", "Next", self.next_start),
-            ("R", "Again", self.begin),
-            ("SPACE", "Resume" if self.paused else "Pause", self.toggle_pause),
-            ("PERIOD", "Step", self._step),
-            ("TAB", "Settings", self.open_settings),
-        ]
+    def actions(self) -> Actions:
+        watching = self.watching
+        actions: Actions = {
+            "ENTER": ("Hand back", watching.hand_back) if watching.by_hand else ("Next", watching.next_start),
+            "R": ("Again", watching.restart),
+            "SPACE": ("Resume" if watching.paused else "Pause", self.toggle_pause),
+            "PERIOD": ("Step", self._step),
+            "TAB": ("Settings", self.open_settings),
+        }
+        if watching.flight.outcome and not watching.helped:
+            actions["E"] = "Export", lambda: offer_export(self.window, watching.replay())
+        return actions
 
     def draw_behind(self, ui: w.Ui) -> None:
-        self.draw_forecast(ui)
+        self.stage.view.colour = theme.pilot_colour("" if self.watching.by_hand else self.watching.pilot.name)
+        self.draw_forecast(ui, self.watching.flight)
 
     def draw_front(self, ui: w.Ui, area: Rect) -> None:
-        if self.thruster_pressed(ui) and not self.flight.outcome:
-            self.by_hand, self._helped, self.paused = True, True, False
-        self._drag(ui)
-        if self.flight.outcome:
-            result(
-                ui, area, self.level, self.flight.state, ["You had a hand in it, so it does not count."] * self._helped
-            )
-        elif self.paused or not self.by_hand:
-            tip = (
-                "Any thruster key flies on."
-                if self.by_hand
-                else "Take over with a thruster key, or drag the drone or the pad."
-            )
-            ui.canvas.caption(
-                "Paused. " * self.paused + tip, area.centre[0], area.y + 16, theme.TEXT if self.paused else theme.MUTED
-            )
-
-    def _frame(self) -> bool:
-        """Returns whether a decision, or the flight, is over."""
-        flight, decided = self.flight, True
-        if flight.outcome:
-            return True
-        if self.by_hand:
-            self.steer(self.keys())
-        else:
-            self.window.keyboard.take()
-            decided = flight.follow(self.pilot)
-            self.show_frame(flight.before, flight.state)
-        if flight.outcome:
-            self.by_hand = False
-            if not self._helped:
-                self.flights += 1
-                self.landings += flight.outcome == Outcome.LANDED
-                self._points += float(score(self.level, flight.state)[0])
-        return decided
-
-    def _hand_back(self) -> None:
-        self.by_hand = False
+        watching = self.watching
+        self._handles(ui)
+        if watching.flight.outcome and self._result:
+            cards.result(ui, area, self.stage.view.camera, self._result)
+        elif watching.paused or not watching.by_hand:
+            things = "the drone" if self.level.is_mission else "the drone or the pad"
+            tip = "Any thruster key flies on."
+            if not watching.by_hand:
+                tip = f"Take over with a thruster key, or drag {things}."
+            words, colour = (f"Paused. {tip}", theme.TEXT) if watching.paused else (tip, theme.MUTED)
+            ui.canvas.caption(words, area.centre[0], area.y + 16, colour)
 
     def _step(self) -> None:
-        self.paused = True
-        while not self._frame():
-            pass
+        self.watching.step_decision()
         self.stage.effects.clear()
 
-    def _drag(self, ui: w.Ui) -> None:
-        camera, state, held = self.stage.view.camera, self.flight.state, None
+    def _handles(self, ui: w.Ui) -> None:
+        """The pads of a mission stay where they are, since its route leads to them."""
+        camera, state, held = self.stage.view.camera, self.watching.flight.state, None
         mouse_x, mouse_y = camera.metres(*ui.mouse)
-        things = {"drone": (state.x[0], state.y[0], 0.2), "pad": (state.pad_x[0], state.pad_y[0], self.level.pad.width)}
+        things = {"drone": (state.x[0], state.y[0], 0.2)}
+        if not self.level.is_mission:
+            things["pad"] = state.pad_x[0], state.pad_y[0], self.level.pad.width
         for name, (x, y, width) in things.items():
             at, reach = complex(camera.at(x, y)), GRIP_M * camera.zoom
             rect = Rect(at.real, at.imag, 0, 0).inset(-reach - width * camera.zoom / 2, -reach)
@@ -129,9 +123,8 @@ class WatchScene(LiveScene):
             if touch.pressed:
                 self._held = name, mouse_x - x, mouse_y - y
             if touch.dragged and self._held:
-                held = self._held
-                x, y = mouse_x - held[1], mouse_y - held[2]
-                self.begin((with_drone_at if name == "drone" else with_pad_at)(self.level, state, x, y))
-            if touch.dragged or (touch.hovered and self.paused):
+                held, move = self._held, with_drone_at if name == "drone" else with_pad_at
+                self.watching.restart(move(self.level, state, mouse_x - held[1], mouse_y - held[2]))
+            if touch.dragged or (touch.hovered and self.watching.paused):
                 ui.canvas.box(rect, theme.ACCENT, 12, 1.5)
         self._held = held

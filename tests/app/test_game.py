@@ -3,9 +3,9 @@
 import json
 import subprocess
 import sys
+import time
 import weakref
 from dataclasses import replace
-from datetime import date, timedelta
 
 import gymnasium
 import numpy as np
@@ -17,19 +17,32 @@ from hypothesis import strategies as st
 from alight.app.drawing.typeset import pen_places, wrapped
 from alight.app.play import logbook
 from alight.app.play.assist import LEAN, throttles_for
+from alight.app.play.controllers import Piloted
 from alight.app.play.flight import Flight, Forecast, flown_by, start_of
-from alight.app.play.logbook import Logbook, best, daily_level, stars
+from alight.app.play.logbook import Logbook
 from alight.app.play.playback import Playback
-from alight.app.shell.preferences import Keys, Settings, load_settings, store_settings
-from alight.app.shell.sound import WAVES
+from alight.app.play.records import stars_for
+from alight.app.shell.preferences import Keys, Preferences, load_preferences, store_preferences
 from alight.models.store import Store
 from alight.sim import schema
 from alight.sim.errors import AlightError
-from alight.sim.level import campaign, load_level
+from alight.sim.level import load_level
 from alight.sim.state import Outcome
 
 CLASSIC = load_level("classic")
 sharing_a_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+class Held:
+    """A controller that holds some keys."""
+
+    out_of_time = False
+
+    def __init__(self, *keys, assist=False):
+        self.keys, self.assist = np.array([keys]), assist
+
+    def throttles(self, world):
+        return throttles_for(self.keys, world.state, self.assist)
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +71,9 @@ def test_the_stand_in_sees_late_and_holds_its_keys(speed, late, held):
 def test_the_assist_holds_the_lean_that_is_asked_for(keys, lean):
     start = start_of(load_level("first-flight"), 0)
     start.angle[...], start.y[...] = 0.5, 5
-    flight = Flight(CLASSIC, start)
+    flight = Flight(CLASSIC, start, Held(*keys, assist=True))
     for _ in range(55):
-        flight.steer(throttles_for(np.array([keys]), flight.state, assist=True))
+        flight.step()
     assert flight.state.tilt[0] == pytest.approx(lean, abs=0.04)
     assert flight.state.fuel[0] < 1000 - 2 * flight.history.main.sum()
 
@@ -68,12 +81,13 @@ def test_the_assist_holds_the_lean_that_is_asked_for(keys, lean):
 @pytest.mark.parametrize("name", ["classic", "storm", "parcel"])
 def test_the_predicted_path_is_what_then_happens(name):
     level = load_level(name)
-    flight = Flight(level, start_of(level, 1))
+    flight = Flight(level, start_of(level, 1), Held(0.3, 1, 0))
     for _ in range(15):
-        flight.steer(np.array([[0.3, 1, 0]]))
+        flight.step()
     track, crashes = Forecast(level, flight.state).of(flight.state)
+    flight.controller = Held(0, 0, 0)
     for _ in range(track.shape[1]):
-        flight.steer(np.zeros((1, 3)))
+        flight.step()
     np.testing.assert_allclose(
         [flight.history.x[16:], flight.history.y[16:]], track, atol=0.01 if level.cargo else 1e-6
     )
@@ -94,16 +108,20 @@ def test_only_a_pilot_runs_out_of_time():
     class Idle:
         card = Store().load("ace").card
 
+        def begin(self):
+            return self
+
         def throttles(self, level, state):
             return np.array([[state.vy[0] < 0, 0, 0]])
 
-    by_hand = Flight(CLASSIC, start_of(CLASSIC, 0))
+    by_hand = Flight(CLASSIC, start_of(CLASSIC, 0), Held(0, 0, 0))
     for _ in range(920):
-        by_hand.steer(Idle().throttles(CLASSIC, by_hand.state))
+        by_hand.controller = Held(by_hand.state.vy[0] < 0, 0, 0)
+        by_hand.step()
     assert by_hand.outcome == Outcome.FLYING
-    piloted = Flight(CLASSIC, start_of(CLASSIC, 0))
+    piloted = Flight(CLASSIC, start_of(CLASSIC, 0), Piloted(Idle()))
     while not piloted.outcome:
-        piloted.follow(Idle())
+        piloted.step()
     assert (piloted.outcome, piloted.frames) == (Outcome.TIMED_OUT, 900)
 
 
@@ -124,7 +142,7 @@ def test_the_logbook_is_bounded_and_keeps_the_best(landings, monkeypatch):
     for flight in landings[:-1]:
         book.keep(flight)
     assert len(book.entries()) == 5
-    assert best(book.entries(), CLASSIC).path == kept
+    assert book.best(CLASSIC).path == kept
     assert (book.folder / "from a friend.replay").exists()
 
 
@@ -142,9 +160,46 @@ def test_a_best_belongs_to_the_player_and_to_the_level_as_flown(landings):
     book = Logbook()
     book.keep(replace(landings[-1], flier="ace"))
     book.keep(landings[0])
-    assert best(book.entries(), replace(CLASSIC, title="Renamed")).header.score == landings[0].header.score
-    assert best(book.entries(), replace(CLASSIC, fuel=500)) is None
-    assert best(book.entries(), CLASSIC, seed=99) is None
+    assert book.best(replace(CLASSIC, title="Renamed")).header.score == landings[0].header.score
+    assert book.best(replace(CLASSIC, fuel=500)) is None
+    assert book.best(CLASSIC, seed=99) is None
+
+
+def test_a_best_outlives_an_edit_of_its_level_and_the_undoing(landings, monkeypatch):
+    monkeypatch.setattr(logbook, "MOST_RECENT", 2)
+    book, edited = Logbook(), replace(CLASSIC, fuel=900)
+    kept = book.keep(landings[-1])
+    for flight in landings[:3]:
+        book.keep(flight)
+    for flight in landings[:3]:
+        book.keep(replace(flight, level=edited))
+    assert book.best(CLASSIC).path == kept != book.best(edited).path
+
+
+def test_only_bests_on_levels_in_no_list_are_ever_dropped(landings, monkeypatch):
+    monkeypatch.setattr(logbook, "MOST_RECENT", 1)
+    monkeypatch.setattr(logbook, "MOST_UNLISTED_BESTS", 2)
+    book, levels = Logbook(), [replace(CLASSIC, fuel=fuel) for fuel in (1000, 999, 998, 997)]
+    for level in levels:
+        book.keep(replace(landings[0], level=level))
+    assert [bool(book.best(level)) for level in levels] == [True, False, True, True]
+
+
+def test_a_wrong_clock_loses_no_later_flight(landings, monkeypatch):
+    monkeypatch.setattr(logbook, "MOST_RECENT", 4)
+    book, now, kept = Logbook(), time.time(), []
+    for ahead in (4 * [4e7]) + (4 * [0]):
+        monkeypatch.setattr(time, "time", lambda ahead=ahead: now + ahead)
+        kept.append(book.keep(replace(landings[0], states=landings[0].states[:5])))
+    assert [entry.path for entry in book.entries()] == kept[:3:-1]
+
+
+def test_records_with_and_without_the_assist_are_apart(landings, monkeypatch):
+    monkeypatch.setattr(logbook, "MOST_RECENT", 1)
+    book = Logbook()
+    unaided, aided = book.keep(replace(landings[0], assist=False)), book.keep(landings[-1])
+    book.keep(landings[1])
+    assert [book.best(CLASSIC, assist=assist).path for assist in (False, True, None)] == [unaided, aided, aided]
 
 
 def test_two_windows_lose_neither_scores_nor_settings():
@@ -152,7 +207,7 @@ def test_two_windows_lose_neither_scores_nor_settings():
         import sys
         from dataclasses import replace
         from alight.app.play import logbook
-        from alight.app.shell import preferences as settings
+        from alight.app.shell import preferences
         import stand_in
         from alight.sim.level import load_level
         level, setting = sys.argv[1:]
@@ -161,8 +216,8 @@ def test_two_windows_lose_neither_scores_nor_settings():
         input()
         for number, flight in enumerate(flights, 1):
             logbook.Logbook().keep(replace(flight, flier=""))
-            settings.store_settings(**{setting: 0.2 + number / 100})
-            assert getattr(settings.load_settings(), setting) == 0.2 + number / 100
+            preferences.store_preferences(**{setting: 0.2 + number / 100})
+            assert getattr(preferences.load_preferences(), setting) == 0.2 + number / 100
     """
     jobs = {"classic": "speed", "first-flight": "volume"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -172,8 +227,8 @@ def test_two_windows_lose_neither_scores_nor_settings():
         window.stdin.write(b"\n")
         window.stdin.close()
     assert [window.wait() for window in windows] == [0, 0]
-    assert [best(Logbook().entries(), load_level(name)).header.score for name in jobs] == highest
-    assert (load_settings().speed, load_settings().volume) == pytest.approx((0.6, 0.6))
+    assert [Logbook().best(load_level(name)).header.score for name in jobs] == highest
+    assert (load_preferences().speed, load_preferences().volume) == pytest.approx((0.6, 0.6))
 
 
 @sharing_a_folder
@@ -186,18 +241,12 @@ def test_a_damaged_replay_is_reported_and_left_alone(landings, at, noise, cut):
     path.write_bytes(whole[:at] + noise + whole[at + cut :])
     assert len(book.entries()) + len(book.problems) == 1
     assert all(path.name in problem for problem in book.problems)
-    logbook.bests(book.entries())
+    book.bests()
     path.unlink()
 
 
 def test_stars_follow_the_score_as_it_is_shown():
-    assert [stars(score) for score in (None, 0, 54.4, 54.6, 75)] == ["☆☆☆", "★☆☆", "★☆☆", "★★☆", "★★★"]
-
-
-def test_the_daily_challenge_visits_every_level_but_the_lesson():
-    levels = campaign()
-    days = [daily_level(date(2027, 1, 1) + timedelta(day), levels) for day in range(len(levels))]
-    assert set(days) == {level for level in levels if not level.tutorial}
+    assert [stars_for(score) for score in (0, 54.4, 54.6, 75)] == [1, 1, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -207,7 +256,7 @@ def test_settings_that_cannot_be_read_are_never_overwritten(home, content):
     home.mkdir()
     (home / "settings.json").write_text(content)
     with pytest.raises(AlightError, match=r"settings\.json"):
-        store_settings(volume=0.1)
+        store_preferences(volume=0.1)
     assert (home / "settings.json").read_text() == content
 
 
@@ -219,17 +268,17 @@ json_values = st.recursive(
 
 
 @sharing_a_folder
-@given(st.dictionaries(st.sampled_from(list(schema.table_of(Settings()))), json_values, max_size=2))
+@given(st.dictionaries(st.sampled_from(list(schema.table_of(Preferences()))), json_values, max_size=2))
 def test_any_settings_file_is_refused_or_survives_saving(home, table):
     home.mkdir(exist_ok=True)
     (home / "settings.json").write_text(json.dumps(table))
     try:
-        loaded = load_settings()
+        loaded = load_preferences()
     except AlightError as error:
         assert any(name[:3] in str(error) for name in table)
     else:
-        store_settings()
-        assert load_settings() == loaded
+        store_preferences()
+        assert load_preferences() == loaded
 
 
 def test_a_key_in_use_changes_places():
@@ -241,8 +290,3 @@ def test_wrapped_text_fits_and_loses_nothing(text, width):
     lines = wrapped(text, 17, False, width)
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert all(pen_places(line, 17, False)[-1] <= width for line in lines)
-
-
-@pytest.mark.parametrize("name", WAVES)
-def test_sounds_are_audible_and_do_not_clip(name):
-    assert 0.05 < np.abs(WAVES[name]()).max() <= 1

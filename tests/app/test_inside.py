@@ -9,13 +9,14 @@ import pytest
 
 from alight.app.play.flight import flown_by, start_of
 from alight.app.play.fly_scene import FlyScene
-from alight.app.play.insight import GRID_X, GRID_Y, grade, insight, reward_of, value_map, value_range
+from alight.app.play.insight import grade, grid_over, insight, reward_of, value_map, value_range
 from alight.app.play.watch_scene import WatchScene
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.level import load_level
 
 CLASSIC = load_level("classic")
+GRID_X, GRID_Y = GRID = grid_over(CLASSIC, (0, 0, 8, 6))
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,7 @@ def test_the_map_at_the_drones_own_place_is_the_critics_value(ace, name):
     state.load_x[...] += GRID_X[19, 13] - state.x
     state.load_y[...] += GRID_Y[19, 13] - state.y
     state.x[...], state.y[...], state.vx[...], state.angle[...] = GRID_X[19, 13], GRID_Y[19, 13], 1.5, 0.3
-    values = value_map(ace, level, state)
+    values = value_map(ace, level, state, GRID)
     assert values[19, 13] == pytest.approx(ace.think(level, state).value[0], abs=1e-5)
     assert np.ptp(values) > 0.5
 
@@ -55,9 +56,9 @@ def test_each_overlay_has_a_key_and_a_step_is_one_decision(launch, ace):
     game.press("3", "4", "period", "period")
     assert "TD error" not in game.text and "Progress" in game.text
     game.tick(3, 0.1)
-    assert game.scene.flight.frames == 2 * ace.card.frames_per_decision
+    assert game.scene.watching.flight.frames == 2 * ace.card.frames_per_decision
     game.press("2")
-    assert f"{ace.think(CLASSIC, game.scene.flight.state).probabilities[0, 0]:.0%}" in game.window.canvas.texts
+    assert f"{ace.think(CLASSIC, game.scene.watching.flight.state).probabilities[0, 0]:.0%}" in game.window.canvas.texts
 
 
 def test_the_pilot_copes_with_a_dragged_drone_and_pad(launch, ace):
@@ -67,13 +68,13 @@ def test_the_pilot_copes_with_a_dragged_drone_and_pad(launch, ace):
     for thing, place in (("drone", (6.5, 4)), ("pad", (2, 1))):
         end = complex(game.scene.stage.view.camera.at(*place))
         game.drag(game.window.ui.places[thing].centre, (end.real, end.imag))
-    state = game.scene.flight.state
+    state = game.scene.watching.flight.state
     assert np.concatenate([state.x, state.y, state.pad_x, state.pad_y]) == pytest.approx([6.5, 4, 2, 1], abs=0.04)
     assert not np.allclose(values, game.scene.inside.values)
     game.press("1", "space")
     game.sees("Landed")
-    assert game.scene.flight.state.x[0] == pytest.approx(2, abs=0.5)
-    assert game.scene.flights == 0
+    assert game.scene.watching.flight.state.x[0] == pytest.approx(2, abs=0.5)
+    assert game.scene.watching.flights == 0
 
 
 def test_a_pilot_without_a_critic_says_so_and_shows_its_range_finders(launch, ace):
@@ -91,7 +92,7 @@ def test_a_pilot_without_a_critic_says_so_and_shows_its_range_finders(launch, ac
     game = launch(lambda window: WatchScene(window, Pilot(model.SerializeToString()), load_level("canyon"), 0))
     game.press("v", "period")
     assert "This pilot has no critic." in game.text and "Progress" in game.text
-    state, canvas = game.scene.flight.state, game.window.canvas
+    state, canvas = game.scene.watching.flight.state, game.window.canvas
     below = complex(game.scene.stage.view.camera.at(state.x[0], state.y[0] - 0.6)) * canvas.scale
     with_rays = game.window.gpu.picture(canvas)
     game.press("5")
@@ -103,8 +104,8 @@ def test_a_pilot_without_a_critic_says_so_and_shows_its_range_finders(launch, ac
 def test_the_critic_grades_the_player(launch, ace):
     game = launch(lambda window: FlyScene(window, CLASSIC, 0))
     game.press("3", "Up")
-    game.until(lambda: game.scene.flight.frames == 8, seconds=1 / 30)
-    value = ace.think(CLASSIC, game.scene.flight.state).value[0]
+    game.until(lambda: game.scene.flying.flight.frames == 8, seconds=1 / 30)
+    value = ace.think(CLASSIC, game.scene.flying.flight.state).value[0]
     assert {f"{value:.2f}", grade(ace, value)} <= set(game.window.canvas.texts)
     crash, landing = reward_of(ace)["crash"], reward_of(ace)["landing"]
     assert [grade(ace, each) for each in np.linspace(crash, landing, 3)] == ["Looks lost", "Risky", "Looks good"]
@@ -114,5 +115,5 @@ def test_the_scale_of_the_map_ignores_what_the_critic_says_inside_rock():
     canyon = load_level("canyon")
     values = GRID_Y.copy()
     values[:4, :4] = -1000  # deep in the left wall
-    assert value_range(canyon, values) == pytest.approx((0.5, 6), abs=0.5)
-    assert value_range(CLASSIC, np.where(GRID_X < 1, -1000, values))[0] == -1000
+    assert value_range(canyon, GRID, values) == pytest.approx((0.5, 6), abs=0.5)
+    assert value_range(CLASSIC, GRID, np.where(GRID_X < 1, -1000, values))[0] == -1000
