@@ -1,0 +1,73 @@
+"""Sets Alight up in .venv, if need be, and starts it: `python3 run.py`, or `py run.py` on Windows.
+
+Arguments go to `alight`. `--install` only installs, and `--install test` adds the tools for testing.
+Python 3.6 can read this file, so as to be told that it is too old.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST, NEWEST = (3, 11), (3, 14)  # those that torch and onnxruntime have wheels for
+TORCH = "torch==2.13.0"
+# On Linux, PyPI's torch brings gigabytes of CUDA, which Alight does not use.
+TORCH_INDEX = os.environ.get("ALIGHT_TORCH_INDEX", "https://download.pytorch.org/whl/cpu")
+
+
+def succeeds(*command, quiet=False):
+    output = subprocess.DEVNULL if quiet else None
+    try:
+        return subprocess.call([str(word) for word in command], stdout=output, stderr=output) == 0
+    except OSError:
+        return False
+
+
+def pip(*arguments):
+    return succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
+
+
+def make_venv():
+    """One that a failed try left behind, or whose Python has gone, is made anew."""
+    if succeeds(PYTHON, "-c", f"import pip, sys; assert {OLDEST} <= sys.version_info[:2] <= {NEWEST}", quiet=True):
+        return
+    if not OLDEST <= sys.version_info[:2] <= NEWEST:
+        sys.exit(
+            f"Alight needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, and this is 3.{sys.version_info[1]}. "
+            "Name another: make run PYTHON=python3.12, or py -3.12 run.py on Windows."
+        )
+    shutil.rmtree(VENV, ignore_errors=True)
+    if not succeeds(sys.executable, "-m", "venv", VENV):
+        sys.exit("Python could not make .venv. On Debian and Ubuntu, install python3-venv. Then try again.")
+
+
+def install(extra):
+    """A mark in .venv holds the setup.cfg that was last installed in full."""
+    wanted, mark = (ROOT / "setup.cfg").read_bytes(), VENV / f"installed-{extra or 'game'}"
+    if mark.is_file() and mark.read_bytes() == wanted:
+        return
+    cpu_build = "--no-deps", "--retries=1", "--timeout=15", "--index-url", TORCH_INDEX, TORCH
+    if sys.platform == "linux" and not pip(*cpu_build):
+        print("PyTorch's CPU build cannot be reached. Taking the ordinary one, which is far larger.", flush=True)
+    if not pip(TORCH, "-e", f"{ROOT}[{extra}]" if extra else ROOT):
+        sys.exit("Alight is not installed yet: pip says why above. docs/setup.md lists the systems that have wheels.")
+    for each in {mark, VENV / "installed-game"}:
+        each.write_bytes(wanted)
+
+
+def main(arguments):
+    only_install = arguments[:1] == ["--install"]
+    make_venv()
+    install("".join(arguments[1:2]) if only_install else "")
+    if only_install:
+        return 0
+    command = [str(PYTHON), "-P", "-m", "alight.app", *arguments]
+    return subprocess.call(command) if os.name == "nt" else os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,59 @@
+"""The set-up script, in a folder of its own. pip is the only stand-in."""
+
+import importlib.util
+import os
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    script = tmp_path / "run.py"
+    script.write_bytes((Path(__file__).parents[1] / "run.py").read_bytes())
+    (tmp_path / "setup.cfg").write_text("first")
+    spec = importlib.util.spec_from_file_location("run", script)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    module.asked, module.fails = [], lambda arguments: False
+
+    def pip(*arguments):
+        module.asked.append(arguments)
+        return not module.fails(arguments)
+
+    monkeypatch.setattr(module, "pip", pip)
+    return module
+
+
+@pytest.mark.parametrize("minor", [9, 10, 15])
+def test_a_python_without_wheels_is_refused_before_anything_is_made(run, monkeypatch, minor):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=rf"3\.11 to 3\.14, and this is 3\.{minor}\."):
+        patch.setattr(sys, "version_info", (3, minor, 0))
+        run.main([])
+    assert not run.VENV.exists()
+
+
+def test_a_venv_that_was_left_without_pip_is_made_anew_and_a_whole_one_is_kept(run):
+    venv.create(run.VENV, with_pip=False, symlinks=os.name != "nt")
+    run.make_venv()
+    assert run.succeeds(run.PYTHON, "-c", "import pip")
+    (run.VENV / "kept").touch()
+    run.make_venv()
+    assert (run.VENV / "kept").exists()
+
+
+def test_a_failed_install_is_tried_again_and_a_whole_one_only_when_setup_cfg_changes(run):
+    run.VENV.mkdir()
+    run.fails = lambda arguments: True
+    with pytest.raises(SystemExit, match="not installed yet"):
+        run.install("test")
+    run.fails = lambda arguments: "--index-url" in arguments
+    run.install("test")
+    assert run.asked[-1] == (run.TORCH, "-e", f"{run.ROOT}[test]")
+    run.asked.clear()
+    run.install("")
+    assert not run.asked
+    (run.ROOT / "setup.cfg").write_text("second")
+    run.install("")
+    assert run.asked[-1] == (run.TORCH, "-e", run.ROOT)
