@@ -28,13 +28,16 @@ def ask_what_to_open(
     window.push(FileChooser(window, title, "Open", Browser(folder, kinds, name), read))
 
 
-def ask_where_to_save(window: Window, title: str, offered: str | Path, write: Callable[[Path], object]) -> None:
+def ask_where_to_save(
+    window: Window, title: str, offered: str | Path, write: Callable[[Path], object], announce: bool = True
+) -> None:
     """The file gets the suffix of `offered`. Asks before it replaces one."""
     start = _start(window, offered)
 
     def save(path: Path) -> None:
         write(path)
-        window.toast(f"Saved {path}")
+        if announce:
+            window.toast(f"Saved {path}")
 
     def accept(path: Path) -> None:
         if path.suffix.lower() != start.suffix:
