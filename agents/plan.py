@@ -1,156 +1,212 @@
-"""What a run is asked to do, and the checks on that. Nothing here writes or loads torch, so mistakes cost no time."""
+"""What will really run for a request. Nothing here writes or loads torch, so mistakes cost no time."""
 
 import os
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
+from typing import Any, NamedTuple
 
 from alight.agents import catalogue
+from alight.agents.aids import Aids
 from alight.agents.algorithms.settings import Settings
 from alight.agents.catalogue import Entry
+from alight.agents.request import Request
+from alight.agents.runs.memory import check_memory
+from alight.models import heritage
 from alight.models.card import Card
-from alight.models.pilot import Pilot
+from alight.models.endless import AnyLevel, Endless
+from alight.models.learned import named_apart
+from alight.models.names import check_name, name_from, split_generation
 from alight.models.record import Record
-from alight.models.store import Store, check_name, split_generation
+from alight.models.store import Store
 from alight.sim import schema
 from alight.sim.behaviours import warning
 from alight.sim.errors import AlightError
-from alight.sim.level import level_from, levels_named, load_level, shipped_names
 from alight.sim.level_format import Level
-from alight.sim.replay import Replay
-from alight.sim.rewards import Reward, load_reward
-from alight.sim.sensors import MIRRORS, fields_for
+from alight.sim.mirror import pivot_for
+from alight.sim.rewards import load_reward
+from alight.sim.sensors import all_fields, pilot_fields
+
+__all__ = ["Plan", "Request", "plan"]
 
 ACTIONS_IN_WORDS = {"switches": "three switches", "choice": "one choice of eight", "throttles": "three throttles"}
-
-
-@dataclass(frozen=True)
-class Request:
-    """The options of `alight train`. What is left out comes from the pilot, or else from the defaults."""
-
-    pilot: str | None = None
-    algorithm: str | None = None
-    level: str = "classic"
-    seed: int | None = None
-    target: float | None = None
-    seconds: float | None = None
-    decisions: int | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    reward: str | Reward | None = None
-    origin: str | None = None  # a pilot that a new one starts as a copy of
-    imitate: tuple[Replay, ...] = ()
-    background: bool = False
-
-    @property
-    def wants_variety(self) -> bool:
-        return self.level.strip().lower() == "variety"
-
-    def meets_random_levels(self, levels: int) -> bool:
-        """From the start, or in the background once several `levels` have been mastered."""
-        return self.wants_variety or (self.background and levels > 1)
 
 
 @dataclass(frozen=True)
 class Plan:
     request: Request
     record: Record  # with no generations for a new pilot
+    stored: Record | None  # the record as it was found
     entry: Entry
     settings: Settings
+    aids: Aids
     reward: dict[str, float]
-    levels: list[Level]  # those asked for
-    rehearsed: list[Level]  # others that the pilot has learned, and must not forget
+    levels: list[AnyLevel]  # those asked for
+    rehearsed: list[AnyLevel]  # others that the pilot has learned, and must not forget
     fields: tuple[str, ...]
+    pivot: str | None  # the field that the pilot mirrors on
     seed: int
-    origin: Pilot | None  # the generation to start from, if that is not where the last run left off
+    origin: bytes | None  # the file to start from, if that is not where the last run left off
+    unreadable: list[str]  # what is wrong with each own level that is left out
 
     @property
     def name(self) -> str:
         return self.record.name
 
+    @property
+    def all_levels(self) -> list[AnyLevel]:
+        return [*self.levels, *self.rehearsed]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Every setting and aid, by the names that `--set` takes."""
+        return asdict(self.settings) | asdict(self.aids)
+
+    @property
+    def meets_random_levels(self) -> bool:
+        """From the start, or in the background once several levels have been mastered."""
+        return self.request.wants_variety or (self.request.background and len(self.levels) > 1)
+
     def warnings(self) -> list[str]:
-        """What is worth saying before training starts: that a reward of the player's own does not favour landing."""
-        said = self.record.reward and warning(self.reward, self.settings.gamma, self.settings.frames_per_decision)
-        return [said] if said else []
+        """What is worth saying before training starts."""
+        said = self.record.reward and warning(self.reward, self.settings.gamma, self.aids.frames_per_decision)
+        return [*(f"Left out: {problem}" for problem in self.unreadable), *([said] if said else [])]
+
+    def reading(self, fields: Sequence[str]) -> "Plan":
+        """For networks that already read these fields. Those that they lack come after them."""
+        return replace(self, fields=tuple(dict.fromkeys([*fields, *self.fields])))
+
+    def growing_from(self, hidden: int | None, layers: int | None) -> "Plan":
+        """For networks that already have this shape, where it is known. They can grow wider, and that is all."""
+        if layers:
+            self.keeps("layers", layers)
+        wider = max(self.settings.hidden, hidden or 0)
+        return replace(self, settings=replace(self.settings, hidden=wider, layers=layers or self.settings.layers))
+
+    def keeps(self, key: str, value: object) -> None:
+        """Refuse a request to change what a pilot was born with."""
+        if key in schema.match_keys(self.request.settings, self.entry.keys) and self.values[key] != value:
+            raise AlightError(
+                f"{self.name} has {key}={str(value).lower()}, and only a pilot that starts from nothing can choose "
+                "that. Leave the setting out, or give a new --pilot name."
+            )
+
+
+class Source(NamedTuple):
+    """The pilot that a request starts from."""
+
+    record: Record
+    stored: Record | None
+    card: Card | None
+    origin: bytes | None
 
 
 def plan(request: Request, store: Store) -> Plan:
-    name, number = split_generation(_default_name(request, store) if request.pilot is None else request.pilot)
+    # A user's algorithm comes first, since its file may declare sensors and reward terms.
+    named = catalogue.find(request.algorithm) if request.algorithm else None
+    record, stored, card, origin = _source(request, named, store)
+    entry = _algorithm(request, named, record, card)
+    for level in [request.forget] if isinstance(request.forget, str) else request.forget:
+        record = record.without(level)
+    unreadable: list[str] = []
+    asked = named_apart(request.levels(unreadable.append))
+    identities = {level.identity for level in asked}
+    levels = named_apart([*asked, *(each for each in record.learned_levels() if each.identity not in identities)])
+
+    chosen = dict(record.settings) if entry.name == record.algorithm else {}
+    chosen = {key: value for key, value in chosen.items() if key in entry.keys}
+    chosen |= schema.match_keys(request.settings, entry.keys, kind=f"{entry.name} setting")
+    if card:
+        chosen = {"frames_per_decision": card.frames_per_decision, **chosen}
+    breadth = len(levels) + sum(isinstance(level, Endless) for level in levels)
+    reward = load_reward(record.reward if request.reward is None else request.reward)
+    planned = Plan(
+        request=request,
+        record=replace(record, algorithm=entry.name, reward={} if reward == load_reward() else reward),
+        stored=stored,
+        entry=entry,
+        settings=entry.configure(chosen, breadth, request.textbook),
+        aids=entry.aids(chosen, breadth, request.textbook),
+        reward=reward,
+        levels=levels[: len(asked)],
+        rehearsed=levels[len(asked) :],
+        fields=(),
+        pivot=None,
+        seed=secrets.randbits(32) if request.seed is None else request.seed,
+        origin=origin,
+        unreadable=unreadable,
+    )
+    planned = _with_networks(planned, card)
+    check_memory(planned.values, len(planned.fields))
+    if request.tensorboard and not find_spec("tensorboard"):
+        raise AlightError("--tensorboard needs the tensorboard package. Install it with: pip install tensorboard")
+    return replace(planned, record=replace(planned.record, settings={key: planned.values[key] for key in chosen}))
+
+
+def _with_networks(planned: Plan, card: Card | None) -> Plan:
+    """With the fields, the mirror and the shape that the pilot's networks will have."""
+    fixed = [level for level in planned.all_levels if isinstance(level, Level)]
+    if planned.meets_random_levels or len(fixed) < len(planned.all_levels):
+        fields = all_fields()
+    else:
+        fields = pilot_fields([*fixed, *(replay.level for replay in planned.request.imitate)])
+    if not card:
+        return replace(planned, fields=fields, pivot=pivot_for(fields) if planned.aids.mirror else None)
+    planned.keeps("mirror", bool(card.pivot))
+    planned = replace(planned, fields=fields, pivot=card.pivot, aids=replace(planned.aids, mirror=bool(card.pivot)))
+    hidden = card.hidden if planned.origin else planned.record.hidden or card.hidden
+    planned = planned.reading(card.fields)
+    return planned if planned.entry.reference else planned.growing_from(hidden, card.layers)
+
+
+def _source(request: Request, named: Entry | None, store: Store) -> Source:
+    name, number = split_generation(_default_name(request, named, store) if request.pilot is None else request.pilot)
     name = check_name(name)
-    levels = levels_named(request.level)
     if request.origin and request.imitate:
         raise AlightError("a new pilot starts either --from another or by --imitate. Give only one.")
-    origin: Pilot | None = None
-    card: Card | None
     if name in store or number is not None:
         if request.origin or request.imitate:
             raise AlightError(f"--from and --imitate start a new pilot, and {name} exists. Choose another --pilot.")
         record = store.record(name)
         number = record.restart_from if number is None else number
-        origin = None if number is None else store.load(f"{name}@{number}")
-        card = (origin or store.load(name)).card
-    else:
-        origin = store.load(request.origin) if request.origin else None
-        card = origin.card if origin else None
-        learned = dict.fromkeys(card.learned if card else ())
-        record = Record(name=name, algorithm=card.algorithm if card else catalogue.DEFAULT, learned=learned)
+        pilot = store.load(name if number is None else f"{name}@{number}")
+        return Source(record, record, pilot.card, None if number is None else pilot.content)
+    if request.origin:
+        card, content = store.portable(store.load(request.origin))
+        return Source(heritage.record_from(name, card), None, card, content)
+    return Source(Record(name=name, algorithm=catalogue.DEFAULT), None, None, None)
 
+
+def _algorithm(request: Request, named: Entry | None, record: Record, card: Card | None) -> Entry:
     before = catalogue.ALGORITHMS.get(record.algorithm)
-    entry = catalogue.find(request.algorithm) if request.algorithm else before or catalogue.find(catalogue.DEFAULT)
+    if not named and ":" in record.algorithm:
+        raise AlightError(
+            f"{record.name} comes from an algorithm of your own ({record.algorithm}), and a file runs only when the "
+            "command names it. Give --algorithm FILE.py:CLASS."
+        )
+    entry = named or before or catalogue.find(catalogue.DEFAULT)
     if "TORCHELASTIC_RUN_ID" in os.environ and (entry.name != "dppo" or request.background):
         raise AlightError("under torchrun, give --algorithm dppo and leave out --background.")
+    if entry.reference and request.imitate:
+        raise AlightError("--imitate fits Alight's own networks, so it cannot start an algorithm of your own.")
     if card and before and before.actions != entry.actions:
         able = ", ".join(each.name for each in catalogue.ALGORITHMS.values() if each.actions == before.actions)
         raise AlightError(
-            f"{name} acts through {ACTIONS_IN_WORDS[before.actions]} and {entry.name} needs "
+            f"{record.name} acts through {ACTIONS_IN_WORDS[before.actions]} and {entry.name} needs "
             f"{ACTIONS_IN_WORDS[entry.actions]}. Continue it with one of {able}, or give a new --pilot name."
         )
-
-    rehearsed = [level for level in _learned_levels(record) if level.name not in {each.name for each in levels}]
-    known = [spec.name for spec in fields(entry.settings)]
-    chosen = dict(record.settings) if entry is before else {}
-    chosen |= schema.match_keys(request.settings, known, kind=f"{entry.name} setting")
-    if card:
-        chosen = {"frames_per_decision": card.frames_per_decision, **chosen}
-    settings = entry.configure(chosen, len(levels) + len(rehearsed))
-    chosen = {key: getattr(settings, key) for key in chosen}
-    if card:
-        settings = replace(settings, mirror=card.mirror)
-    reward = load_reward(record.reward if request.reward is None else request.reward)
-    needed = fields_for([*levels, *rehearsed, *(replay.level for replay in request.imitate)])
-    if request.meets_random_levels(len(levels)):
-        needed = tuple(MIRRORS)
-    return Plan(
-        request,
-        replace(record, algorithm=entry.name, settings=chosen, reward={} if reward == load_reward() else reward),
-        entry,
-        settings,
-        reward,
-        levels,
-        rehearsed,
-        tuple(dict.fromkeys([*(card.fields if card else ()), *needed])),
-        secrets.randbits(32) if request.seed is None else request.seed,
-        origin,
-    )
+    return entry
 
 
-def _default_name(request: Request, store: Store) -> str:
+def _default_name(request: Request, named: Entry | None, store: Store) -> str:
     """The selected pilot, unless the request is plainly for a new one."""
     selected = store.selected()
     if not selected or request.origin or request.imitate:
         return store.free_name()
     trained_by = store.record(selected).algorithm
+    if named and named.name == trained_by:
+        return selected
     if trained_by not in catalogue.ALGORITHMS:  # an imported pilot that can only fly
         return store.free_name()
-    if request.algorithm and (wanted := catalogue.find(request.algorithm).name) != trained_by:
-        return wanted
-    return selected
-
-
-def _learned_levels(record: Record) -> list[Level]:
-    shipped = shipped_names()
-    return [
-        load_level(name) if table is None else level_from(table, name)
-        for name, table in record.learned.items()
-        if table is not None or name in shipped
-    ]
+    return name_from(named.name) if named else selected

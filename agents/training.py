@@ -1,18 +1,26 @@
 """The way into training. torch loads only once a request has been checked and its pilot locked."""
 
+import multiprocessing
+import os
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from threading import Event as Flag
 from typing import Any
 
-from alight.agents.plan import Request, plan
+from alight.agents.plan import Plan, Request, plan
+from alight.agents.runs.caller import Caller, own_torch, quick_imports
+from alight.agents.runs.judging import Beside, InProcess
 from alight.models import background
-from alight.models.runs import Event
+from alight.models.events import Event, Summary
 from alight.models.store import Store
+from alight.sim.files import typed_path
+from alight.sim.user_code import their_traceback
 
 # The background trainer may be started by a window whose own run is still saving.
 HANDOVER_S = 30
+# Smaller matrices are done before a second thread has woken.
+THREADED_FROM = 1 << 18
 
 
 def train(
@@ -22,28 +30,50 @@ def train(
     listen: Callable[[Event], object] = lambda event: None,
     stop: Flag | None = None,
     resting: Callable[[], bool] = lambda: False,
-    threads: int = 1,
+    threads: int | None = None,
     **parts: Any,
-) -> Event:
+) -> Summary:
     """Carry out a request in this process, and return what `alight train --json` prints.
 
     `listen` hears every event of the run's log. Setting `stop` saves and ends the run, and it waits while
-    `resting()` is true. Large networks may use up to `threads` threads. `parts` go to the algorithm's constructor.
+    `resting()` is true. `threads` overrides the request's. `parts` go to the algorithm's constructor.
     """
-    store = store or Store()
-    name = plan(request, store).name
-    with (
-        store.lock(name, HANDOVER_S) if request.background else store.lock(name),
-        background.occupy(store, name) if request.background else nullcontext(),
-    ):
-        import torch
+    store, stop = store or Store(), stop or Flag()
+    planned = plan(replace(request, threads=threads or request.threads), store)
+    cores, caller = _cores(planned), Caller(listen, stop)
+    with their_traceback(), ExitStack() as stack:
+        judging = stack.enter_context(closing(Beside() if cores > 1 else InProcess()))
+        planned = _claim(planned, store, stack)
+        with quick_imports():
+            from alight.agents.runs.learner import Learner
+            from alight.agents.runs.run import Run
 
-        from alight.agents.runs.learner import Learner
-        from alight.agents.runs.run import Run
+        is_large = planned.values.get("minibatch", 0) * planned.settings.hidden >= THREADED_FROM
+        stack.enter_context(own_torch(max(1, cores - 1) if is_large else 1))
+        listeners: list[Callable[[Event], object]] = [caller.hear]
+        if request.tensorboard:
+            from alight.agents.runs.tensorboard import TensorBoard
 
-        torch.set_num_threads(1)
-        # Another run may have changed the pilot before the lock was ours.
-        learner = Learner(plan(replace(request, pilot=request.pilot or name), store), store, **parts)
-        torch.set_num_threads(threads if learner.gains_from_threads else 1)
-        with learner.context.cleanup:
-            return Run(learner, store, listen, stop or Flag(), resting).train()
+            listeners.append(stack.enter_context(closing(TensorBoard(typed_path(request.tensorboard), planned.name))))
+        learner = Learner(planned, store, **parts)
+        with caller.holding_errors(), learner.context.cleanup:
+            return Run(learner, store, judging, listeners, stop, resting).train()
+
+
+def _cores(planned: Plan) -> int:
+    """A user's file runs in this process alone, and a daemon may start no other."""
+    if planned.request.background or planned.entry.reference or multiprocessing.current_process().daemon:
+        return 1
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(planned.request.threads, usable)
+
+
+def _claim(planned: Plan, store: Store, stack: ExitStack) -> Plan:
+    """Lock the pilot. The plan stands, unless another run has changed the pilot before the lock was ours."""
+    request, name = planned.request, planned.name
+    stack.enter_context(store.lock(name, HANDOVER_S) if request.background else store.lock(name))
+    if request.background:
+        stack.enter_context(background.occupy(store, name))
+    if planned.stored == (store.record(name) if name in store else None):
+        return planned
+    return plan(replace(request, pilot=request.pilot or name), store)

@@ -104,8 +104,8 @@ class Witness:
         assert self.saved is None or (state and state["decisions"] >= self.saved), "a checkpoint was lost"
         learner = Learner(plan(Request(self.name, level=self.level), store), store)
         assert learner.resumed == bool(state), "training does not resume from the checkpoint"
-        assert learner.context.tally.decisions >= self.decisions, "the counters went back"
-        self.decisions, self.saved = learner.context.tally.decisions, state and state["decisions"]
+        assert learner.counters.decisions >= self.decisions, "the counters went back"
+        self.decisions, self.saved = learner.counters.decisions, state and state["decisions"]
         saves = [folder / name for name in (checkpoint.LATEST, checkpoint.PREVIOUS)]
         return killed_at - max([began_at, *(path.stat().st_mtime for path in saves if path.exists())])
 

@@ -1,17 +1,21 @@
 """What the store knows about a pilot: its generations, its results and how it trains."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import MISSING, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from alight.sim.errors import AlightError
+from alight.models.endless import AnyLevel
+from alight.models.learned import Learned, tagged
+from alight.sim.errors import AlightError, unknown
 from alight.sim.schema import option
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from alight.models.evaluation import Flights
+
+FORMAT = 2
 TIME_LAPSE = 12
 MOST_GENERATIONS = 30
 MOST_GENERATION_BYTES = 10_000_000
-LEARNED_RATE = 0.8
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Generation:
     landing_rate: float | None = option(None, "From a quick check on the levels of its run.", 0, 1)
     score: float | None = option(None, "The mean score in that check.", 0, 100)
     checksum: int | None = option(None, "The CRC-32 of its file, in which a flipped bit would go unseen.", 0, 2**32)
+    flights: int = option(0, "Lifetime flights when it was made.", 0, 1e15)
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,37 @@ class Result:
     flights: int = option(MISSING, "How many flights.", 1)
     landing_rate: float = option(MISSING, "The share of them that landed.", 0, 1)
     score: float = option(MISSING, "Their mean score.", 0, 100)
+    seconds: float | None = option(None, "The mean time of those that landed.", 0)
+    fixed_seconds: float | None = option(None, "On a mission, its time from the fixed start, if it landed.", 0)
+    level: str = option("", "The level's name.")
+    path: str = option("", "The level's file, if it had one.", high=4096)
+
+    @classmethod
+    def of(cls, level: AnyLevel, generation: int, flights: "Flights", fixed_seconds: float | None = None) -> "Result":
+        figures = len(flights.score), flights.landing_rate, float(flights.score.mean()), mean_seconds(flights)
+        return cls(generation, *figures, fixed_seconds, level.name, str(level.path.absolute()) if level.path else "")
+
+
+def mean_seconds(flights: "Flights") -> float | None:
+    return float(flights.seconds[flights.landed].mean()) if flights.landed.any() else None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class Results:
+    results: dict[str, Result] = field(default_factory=dict)  # by the level's identity, oldest first
+
+    def result_on(self, level: AnyLevel) -> Result | None:
+        """The result on this level as it is now, under whatever name."""
+        return self.results.get(level.identity)
+
+    def outdated_on(self, level: AnyLevel) -> Result | None:
+        """The latest result on a level of this name that has since been changed, if there is no current one."""
+        namesakes = [result for result in self.results.values() if result.level == level.name]
+        return namesakes[-1] if namesakes and not self.result_on(level) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Results):
     format: int = option(FORMAT, "The version of the record format.", 1, FORMAT)
     name: str = option("", "The name as it was typed.")
     algorithm: str = option(MISSING, "What trained it last.")
@@ -50,8 +82,8 @@ class Record:
     flights: int = option(0, "Lifetime flights in training.", 0, 1e15)
     seconds: float = option(0.0, "Lifetime seconds of training.", 0, 1e10)
     generations: tuple[Generation, ...] = ()
-    results: dict[str, Result] = field(default_factory=dict)  # by level
-    learned: dict[str, Any] = field(default_factory=dict)  # by level: its table, or None for a shipped one
+    learned: dict[str, Learned] = field(default_factory=dict)  # by the level's identity
+    hidden: int | None = option(None, "Units in each hidden layer of its checkpoint.", 1)
 
     @property
     def latest(self) -> int:
@@ -63,6 +95,31 @@ class Record:
                 return generation
         kept = ", ".join(str(generation.number) for generation in self.generations)
         raise AlightError(f"{self.name} has no generation {number}. It has: {kept}.")
+
+    def has_learned(self, level: AnyLevel) -> bool:
+        return level.identity in self.learned
+
+    def learned_levels(self) -> list[AnyLevel]:
+        """The levels that further training rehearses, each as it was when it was learned, the latest first."""
+        return [level for each in reversed(self.learned.values()) if (level := each.level())]
+
+    def without(self, level: str) -> "Record":
+        """No longer rehearsing the level with this identity, or every level with this name."""
+        typed = level.strip().lower()
+        kept = {
+            identity: each
+            for identity, each in self.learned.items()
+            if typed not in (identity, each.name, tagged(each.name, identity))
+        }
+        if len(kept) == len(self.learned):
+            if not kept:
+                raise AlightError(f"{self.name} rehearses no level, so there is none to forget.")
+            raise unknown("learned level", level, [each.name for each in kept.values()])
+        return replace(self, learned=kept)
+
+    def with_results(self, results: Mapping[str, Result]) -> "Record":
+        others = {identity: result for identity, result in self.results.items() if identity not in results}
+        return replace(self, results={**others, **results})
 
     def pruned(self, pinned: Collection[int | None] = ()) -> "Record":
         """Within the limits on disk use. The time-lapse, the best and the latest stay; the rest thin out evenly."""
@@ -76,16 +133,15 @@ class Record:
         return replace(self, generations=tuple(kept))
 
 
-@dataclass(frozen=True)
-class Baseline:
+@dataclass(frozen=True, kw_only=True)
+class Baseline(Results):
     """A pilot as the player last saw it, before the background trainer took it on."""
 
     format: int = option(FORMAT, "The version of the baseline format.", 1, FORMAT)
     generation: int = option(0, "Its best generation then.", 0, 1e9)
-    results: dict[str, Result] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Selection:
-    format: int = option(FORMAT, "The version of the selection format.", 1, FORMAT)
+    format: int = option(1, "The version of the selection format.", 1, 1)
     pilot: str = option("", "The name of the selected pilot.")

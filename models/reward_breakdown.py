@@ -9,9 +9,12 @@ from alight.sim.starts import Starts
 FLIGHTS = 64
 
 
-def takings(pilot: Flier, level: Level, seed: int) -> dict[str, float]:
+def return_by_term(pilot: Flier, level: Level, seed: int) -> dict[str, float]:
     """What each term of the reward on its card pays for a mean flight, with no discount."""
     starts = Starts(level, (seed, EVALUATION_STREAM)).take(FLIGHTS)
     measured, _ = measure(level, starts, lambda state: pilot.throttles(level, state), pilot.card.frames_per_decision)
     totals = dict(zip(TERMS, measured.sum(axis=0).mean(axis=-1), strict=True))
     return {term: weight * float(totals[term]) for term, weight in pilot.card.reward.items() if weight}
+
+
+takings = return_by_term

@@ -1,26 +1,23 @@
 """How a run and those who watch it talk: progress as JSON lines, and commands in a control file."""
 
-import csv
-import io
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from alight.sim.files import write_bytes
+from alight.models.events import REASONS as REASONS
+from alight.models.events import Activity, Check, Counters, End, Event, Notice
+from alight.sim.errors import AlightError
+from alight.sim.files import write_csv
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from alight.sim.level_format import Level
+
+FORMAT = 2
 RUNS_KEPT = 10
+CAVES_SHOWN = 3
 Command = Literal["run", "pause", "stop"]
-Event = dict[str, Any]
 CUT_OFF = "The trainer was cut off before it could finish. All but its last seconds are saved."
-REASONS = {
-    "target": "Reached the target",
-    "seconds": "Time is up",
-    "decisions": "Made all its decisions",
-    "stopped": "Stopped and saved",
-    "plateau": "Stopped improving",
-}
 
 
 def run_files(pilot_folder: Path) -> list[Path]:
@@ -58,26 +55,18 @@ class Reporter:
 
 
 class RunLog:
-    """A run as its log tells it so far. `poll` reads what has been added.
-
-    Every event has `seconds`, `decisions` and `flights`, which count from the start of the run.
-    start:    pilot, algorithm, levels, background, pid, started_at, generation (the one that it starts from)
-    progress: return (the mean reward of a training flight) and the algorithm's own figures, such as actor_loss
-    check:    generation, landing_rate, score, best (a generation), levels (each level's landing rate)
-    state:    state, which is training, paused or resting
-    notice:   text
-    end:      reason, error (or None), and the result of `alight train --json`
-    """
+    """A run as its log tells it so far. `poll` reads what has been added. `models.events` has the keys."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.start: Event = {}
-        self.end: Event | None = None
-        self.latest: Event = {"seconds": 0.0, "decisions": 0, "flights": 0}
-        self.state = "training"
-        self.progress: list[Event] = []
-        self.checks: list[Event] = []
+        self.start: dict[str, Any] = {}  # a Start, once there is one; a log of format 1 lacks some keys
+        self.end: End | None = None
+        self.latest: Counters = {"seconds": 0.0, "decisions": 0, "flights": 0}
+        self.state: Activity = "training"
+        self.progress: list[dict[str, Any]] = []
+        self.checks: list[Check] = []
         self.notices: list[str] = []
+        self.stuck: dict[str, Notice] = {}  # by level: the latest notice about it
         self._read_to = 0
         self.poll()
 
@@ -95,8 +84,22 @@ class RunLog:
                 self._take(json.loads(line))
         return bool(lines)
 
-    def _take(self, event: Event) -> None:
-        self.latest = {key: event[key] for key in self.latest}
+    def levels(self) -> list["Level"]:
+        """The levels that the run was asked for, as far as they can be had. A few caves stand for `caves`."""
+        from alight.models.endless import CAVES
+        from alight.sim.level import level_from, load_level
+
+        levels, tables = [], self.start.get("tables", {})
+        for name in self.start.get("levels", ()):
+            with suppress(AlightError):
+                if name == CAVES.name:
+                    levels += CAVES.sample(CAVES_SHOWN)
+                else:
+                    levels.append(level_from(tables[name], name) if name in tables else load_level(name))
+        return levels
+
+    def _take(self, event: Any) -> None:
+        self.latest = {"seconds": event["seconds"], "decisions": event["decisions"], "flights": event["flights"]}
         match event["event"]:
             case "start":
                 self.start = event
@@ -108,15 +111,14 @@ class RunLog:
                 self.state = event["state"]
             case "notice":
                 self.notices.append(event["text"])
+                if "level" in event:
+                    self.stuck[event["level"]] = event
             case "end":
                 self.end = event
 
     def save_csv(self, path: Path) -> None:
         """The curves, in order of time. Only numbers are written, so a spreadsheet finds nothing to run."""
-        events = sorted(self.progress + self.checks, key=lambda event: event["seconds"])
+        events = sorted([*self.progress, *self.checks], key=lambda event: event["seconds"])
         rows = [{k: v for k, v in event.items() if isinstance(v, int | float) and k.isidentifier()} for event in events]
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(dict.fromkeys([*self.latest, *(key for row in rows for key in row)])))
-        writer.writeheader()
-        writer.writerows(rows)
-        write_bytes(path, text.getvalue().encode())
+        columns = list(dict.fromkeys([*self.latest, *(key for row in rows for key in row)]))
+        write_csv(path, [columns, *([row.get(column) for column in columns] for row in rows)])

@@ -10,14 +10,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 from uuid import uuid4
 
+from alight.models import heritage
+from alight.models.learned import by_identity
 from alight.models.locks import held, holding
+from alight.models.migration import upgraded
 from alight.models.names import ACE, NAME, check_name, folded, name_from, split_generation
 from alight.models.record import FORMAT, Baseline, Generation, Record, Result, Selection
+from alight.models.stamp import stamped
 from alight.sim import schema
 from alight.sim.errors import AlightError, quoted, unknown
-from alight.sim.files import data_folder, naming, parse_json, read_bytes, real_path, typed_path, write_bytes, write_json
+from alight.sim.files import (
+    data_folder,
+    naming,
+    parse_json,
+    patiently,
+    read_bytes,
+    real_path,
+    typed_path,
+    write_bytes,
+    write_json,
+)
 
 if TYPE_CHECKING:
+    from alight.models.card import Card
     from alight.models.pilot import Pilot
 
 __all__ = ["ACE", "ACE_FILE", "Store", "check_name", "split_generation"]
@@ -27,6 +42,8 @@ ACE_FILE = Path(__file__).with_name("ace.onnx")
 LARGEST_RECORD = 16 * 1024 * 1024
 # Keeps folders clear of the names that Windows reserves.
 PREFIX = "pilot-"
+# What a copy leaves behind: these tell of the player's dealings with the original.
+NOT_COPIED = ("baseline.json", "races.json")
 
 
 class Store:
@@ -88,15 +105,21 @@ class Store:
                 raise AlightError(f"ace has only generation {ace.card.generation}.")
             return ace
         record = self.record(name)
-        generation = record.generation(record.best if number is None else number)
         title = record.name if number is None else f"{record.name}@{number}"
-        path = self.generation_file(name, generation.number)
-        if not path.is_file() or generation.checksum not in (None, zlib.crc32(path.read_bytes())):
+        number = record.best if number is None else number
+        content = self.generation_content(record, number)
+        with naming(self.generation_file(name, number)):
+            return Pilot(content, title)
+
+    def generation_content(self, record: Record, number: int) -> bytes:
+        checksum, path = record.generation(number).checksum, self.generation_file(record.name, number)
+        content = path.read_bytes() if path.is_file() else None
+        if content is None or checksum not in (None, zlib.crc32(content)):
             raise AlightError(
-                f"generation {generation.number} of {record.name} is damaged or missing ({path}). "
+                f"generation {number} of {record.name} is damaged or missing ({path}). "
                 "Go back to another in the hangar, or start a copy with --from NAME@GENERATION."
             )
-        return Pilot.load(path, title)
+        return content
 
     def free_name(self, stem: str = "rookie") -> str:
         return next(name for n in count(1) if (name := stem if n == 1 else f"{stem[:34]}-{n}") not in self)
@@ -140,17 +163,20 @@ class Store:
 
     def add(self, name: str, pilot: "Pilot") -> Record:
         """A new pilot whose one generation is this file."""
-        card = pilot.card
-        record = Record(
-            name=check_name(name),
-            algorithm=card.algorithm,
-            best=card.generation,
-            decisions=card.decisions,
-            generations=(Generation(card.generation, card.decisions, size=len(pilot.content)),),
-            learned=dict.fromkeys(card.learned),
-        )
+        card, content = self.portable(pilot)
+        only = Generation(card.generation, card.decisions, card.seconds, len(content), flights=card.flights)
+        record = replace(heritage.record_from(check_name(name), card), best=only.number, generations=(only,))
         with self._claim(name):
-            return self.save(record, pilot.content)
+            return self.save(record, content)
+
+    def portable(self, pilot: "Pilot") -> tuple["Card", bytes]:
+        """A pilot's card and file with all that its record knows of it, for a life outside its folder."""
+        card = pilot.card
+        with suppress(AlightError, OSError):
+            record = self.record(split_generation(pilot.name)[0])
+            if self.generation_content(record, card.generation) == pilot.content:
+                card = heritage.card_from(record, card)
+        return card, stamped(pilot.content, pilot.card, card)
 
     def import_file(self, path: Path, name: str | None = None) -> Record:
         """With no name given, one is made from the file's."""
@@ -163,7 +189,7 @@ class Store:
             raise AlightError(f"{path}: the name of a pilot file must end in .onnx.")
         if real_path(path).is_relative_to(real_path(self.root / "pilots")) or real_path(path) == real_path(ACE_FILE):
             raise AlightError(f"{path}: stored generations never change. Export to another folder.")
-        write_bytes(path, pilot.content)
+        write_bytes(path, self.portable(pilot)[1])
 
     def copy(self, reference: str, name: str) -> Record:
         """A whole pilot of the player's with all its generations, or else the one generation that is referred to."""
@@ -173,9 +199,9 @@ class Store:
         with self._claim(name), self.lock(reference), self._aside() as draft:
             record, source = replace(self.record(reference), name=check_name(name)), self.folder(reference)
             for path in source.rglob("[!.]*.*"):
-                if path.name != "baseline.json":
+                if path.name not in NOT_COPIED:
                     write_bytes(draft / path.relative_to(source), path.read_bytes())
-            draft.rename(self.folder(name))
+            patiently(lambda: draft.rename(self.folder(name)))
             return self.save(record)
 
     def rename(self, old: str, new: str) -> Record:
@@ -184,7 +210,7 @@ class Store:
             record = replace(self.record(old), name=check_name(new))
             if self.folder(old) != self.folder(new):
                 with self._claim(new):
-                    self.folder(old).rename(self.folder(new))
+                    patiently(lambda: self.folder(old).rename(self.folder(new)))
             self.save(record)
         if was_selected:
             self.select(new)
@@ -194,24 +220,30 @@ class Store:
         if name not in self:
             raise unknown("pilot", name, self.names())
         with self.lock(name), self._aside() as doomed:
-            self.folder(name).rename(doomed)
+            patiently(lambda: self.folder(name).rename(doomed))
 
     def go_back(self, name: str, number: int) -> Record:
         """Make an earlier generation the best, and the one that training goes on from. The former best is kept."""
-        learned = dict.fromkeys(self.load(f"{name}@{number}").card.learned)
+        card = self.load(f"{name}@{number}").card
         with self.lock(name):
             record = self.record(name)
             former = max(record.best, record.former_best or 0)
             if number != record.best:
+                learned = by_identity(heritage.card_from(record, card).learned_levels)
                 record = replace(record, best=number, former_best=former, results={}, learned=learned)
             return self.save(replace(record, restart_from=number, lineage=record.lineage + 1))
 
     def add_results(self, name: str, results: Mapping[str, Result]) -> Record:
-        """Keep those of these results, by level, that the best generation flew."""
+        """Keep those of these results, by the level's identity, that the best generation flew."""
         with self.lock(name):
             record = self.record(name)
             current = {level: result for level, result in results.items() if result.generation == record.best}
-            return self.save(replace(record, results=record.results | current))
+            return self.save(record.with_results(current))
+
+    def forget(self, name: str, level: str) -> Record:
+        """Stop rehearsing a learned level, given by its name or its identity."""
+        with self.lock(name):
+            return self.save(self.record(name).without(level))
 
     def baseline(self, name: str) -> Baseline | None:
         with suppress(AlightError, FileNotFoundError):
@@ -261,4 +293,4 @@ def _read(cls: type[T], path: Path) -> T:
     with naming(path):
         table = parse_json(read_bytes(path, LARGEST_RECORD))
         schema.check_format(table, FORMAT)
-        return schema.read(cls, table)
+        return schema.read(cls, table if cls is Selection else upgraded(table))

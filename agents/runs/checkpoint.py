@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from alight.sim import schema
-from alight.sim.files import naming, write_bytes
+from alight.sim.files import naming, patiently, write_bytes
 
 FORMAT = 1
 LATEST, PREVIOUS = "checkpoint.bin", "checkpoint.previous.bin"
@@ -22,8 +22,8 @@ def save(folder: Path, state: dict[str, Any]) -> None:
     # The new file is whole on disk before either of the old ones is touched.
     write_bytes(folder / "checkpoint.next.bin", hashlib.sha256(content).digest() + content)
     if (folder / LATEST).exists():
-        (folder / LATEST).replace(folder / PREVIOUS)
-    (folder / "checkpoint.next.bin").replace(folder / LATEST)
+        patiently(lambda: (folder / LATEST).replace(folder / PREVIOUS))
+    patiently(lambda: (folder / "checkpoint.next.bin").replace(folder / LATEST))
 
 
 def load(folder: Path) -> tuple[dict[str, Any] | None, bool]:

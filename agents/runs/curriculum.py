@@ -1,47 +1,78 @@
 """What a run practises: its levels and their shares of the drones, joined into one environment with the aids."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from alight.agents.algorithms.settings import Settings
+from alight.agents.aids import Aids
 from alight.agents.catalogue import Actions
-from alight.agents.runs.wrappers import Combinations, Env, Mirror, Practice
-from alight.sim.env import AlightVectorEnv, Info, Step
+from alight.models.endless import CAVES, AnyLevel, Endless
+from alight.sim import schema
+from alight.sim.aids import Combinations, Env, Mirrored, Practice
+from alight.sim.env import AlightVectorEnv
+from alight.sim.level import ENDLESS, level_from
 from alight.sim.level_format import Level
 from alight.sim.rewards import Reward
 from alight.sim.state import Array
-from alight.sim.variety import random_level
+from alight.sim.task import Info, Step
 
 DRONES_PER_WORLD = 64
 FRAMES_PER_WORLD = 900
+# A mission's world lasts this many times as long, so that most of its flights can finish.
+MISSION_TURNS = 4
+JOINED_INFO = ("landed", "outcome", "final_obs", "_final_obs")
 
 
 @dataclass
 class Curriculum:
-    """A run may change `shares`, `variety` and `reward` as it goes. They take effect as worlds are replaced."""
+    """A run may change `shares`, `variety` and the rewards as it goes. They take effect as worlds are replaced."""
 
-    levels: list[Level]
+    levels: list[AnyLevel]
     fields: tuple[str, ...]
     reward: Reward
-    settings: Settings
+    aids: Aids
     actions: Actions
+    pivot: str | None = None  # the field to mirror on
     shares: list[float] = field(default_factory=list)  # one for each level; equal if empty
     variety: float = 0.0  # the share of worlds that get a random level
+    mission_reward: Reward | None = None  # if it is not `reward`
     changes: bool = False  # whether even a single level's worlds are to be replaced
 
-    def make_env(self, drones: int) -> Env:
-        joined = len(self.levels) > 1 or self.changes
-        env: Env = Joined(self, drones) if joined else self.world(self.levels[0], drones)
-        env = Mirror(env) if self.settings.mirror else env
+    def __call__(self, drones: int) -> Env:
+        first = self.levels[0]
+        alone = len(self.levels) == 1 and not self.changes
+        env: Env = self.world(first, drones) if alone and isinstance(first, Level) else Joined(self, drones)
+        env = Mirrored(env, self.pivot) if self.pivot else env
         return Combinations(env) if self.actions == "choice" else env
 
     def world(self, level: Level, drones: int) -> Env:
-        options = {"fields": self.fields, "frames_per_decision": self.settings.frames_per_decision}
-        env = AlightVectorEnv(drones, level, continuous=self.actions == "throttles", reward=self.reward, **options)
-        return Practice(env, self.settings.retry, self.settings.close)
+        env = AlightVectorEnv(
+            drones,
+            level,
+            continuous=self.actions == "throttles",
+            reward=self.mission_reward if level.is_mission and self.mission_reward else self.reward,
+            fields=self.fields,
+            frames_per_decision=self.aids.frames_per_decision,
+        )
+        return Practice(env, self.aids.retry, self.aids.close)
+
+    def level_shares(self) -> Array:
+        """The share of all practice that each level gets. Random levels get the rest."""
+        shares = np.array(self.shares or [1.0] * len(self.levels))
+        return np.asarray(shares / shares.sum() * (1 - self.variety))
+
+    def table(self) -> dict[str, Any]:
+        levels = [[level.name, None if isinstance(level, Endless) else level.table()] for level in self.levels]
+        return {**vars(self), "levels": levels, "aids": asdict(self.aids)}
+
+    @classmethod
+    def from_table(cls, table: Any) -> Self:
+        levels = [CAVES if whole is None else level_from(whole, name) for name, whole in table["levels"]]
+        read = {"levels": levels, "fields": tuple(table["fields"]), "aids": schema.read(Aids, table["aids"])}
+        return cls(**table | read)
 
 
 class Joined(VectorEnv[Array, Array, Array]):
@@ -50,10 +81,12 @@ class Joined(VectorEnv[Array, Array, Array]):
     def __init__(self, curriculum: Curriculum, drones: int) -> None:
         self.curriculum, self.fields, self.num_envs = curriculum, curriculum.fields, drones
         self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
-        worlds = min(drones, max(min(4, 2 * len(curriculum.levels) - 1), drones // DRONES_PER_WORLD))
+        is_endless = any(isinstance(level, Endless) for level in curriculum.levels)
+        fewest = 4 if is_endless else min(4, 2 * len(curriculum.levels) - 1)
+        worlds = min(drones, max(fewest, drones // DRONES_PER_WORLD))
         self._parts = [slice(at * drones // worlds, (at + 1) * drones // worlds) for at in range(worlds)]
-        self._turn = max(1, FRAMES_PER_WORLD // curriculum.settings.frames_per_decision // worlds)
-        sample = curriculum.world(curriculum.levels[0], 1)
+        self._turn = max(1, FRAMES_PER_WORLD // curriculum.aids.frames_per_decision // worlds)
+        sample = curriculum.world(Level(), 1)
         self.single_observation_space, self.single_action_space = (
             sample.single_observation_space,
             sample.single_action_space,
@@ -64,8 +97,11 @@ class Joined(VectorEnv[Array, Array, Array]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
         self._steps, self._owed = 0, self.np_random.random(len(self.curriculum.levels) + 1) * 1e-3
-        worlds, observations = zip(*map(self._new_world, self._parts), strict=True)
+        self._turns_left = [0] * len(self._parts)
+        worlds, observations = zip(*map(self._new_world, range(len(self._parts))), strict=True)
         self._worlds = list(worlds)
+        # Missions that began together would otherwise all be replaced together.
+        self._turns_left = [1 + at % turns for at, turns in enumerate(self._turns_left)]
         return np.concatenate(observations), {}
 
     def step(self, actions: Array) -> Step:
@@ -73,22 +109,27 @@ class Joined(VectorEnv[Array, Array, Array]):
             *(w.step(actions[part]) for w, part in zip(self._worlds, self._parts, strict=True)), strict=True
         )
         observations, rewards, terminated, truncated = map(np.concatenate, columns)
-        info = {key: np.concatenate([each[key] for each in infos]) for key in infos[0]}
+        info = {key: np.concatenate([each[key] for each in infos]) for key in JOINED_INFO}
         self._steps += 1
         if self._steps % self._turn == 0:
             at = self._steps // self._turn % len(self._worlds)
-            part = self._parts[at]
-            self._worlds[at], observations[part] = self._new_world(part)
-            # The flights that are cut off count as timeouts, so the learner bootstraps from where they were.
-            truncated[part], info["_final_obs"][part] = ~terminated[part], True
+            self._turns_left[at] -= 1
+            if not self._turns_left[at]:
+                part = self._parts[at]
+                self._worlds[at], observations[part] = self._new_world(at)
+                # The flights that are cut off count as timeouts, so the learner bootstraps from where they were.
+                truncated[part], info["_final_obs"][part] = ~terminated[part], True
         return observations, rewards, terminated, truncated, info
 
-    def _new_world(self, part: slice) -> tuple[Env, Array]:
-        curriculum = self.curriculum
-        shares = np.array(curriculum.shares or [1.0] * len(curriculum.levels))
-        self._owed += [*(shares / shares.sum() * (1 - curriculum.variety)), curriculum.variety]
-        chosen = int(self._owed.argmax())
-        self._owed[chosen] -= 1
-        level = curriculum.levels[chosen] if chosen < len(shares) else random_level(self.np_random)
+    def _new_world(self, at: int) -> tuple[Env, Array]:
+        curriculum, part = self.curriculum, self._parts[at]
+        shares = np.array([*curriculum.level_shares(), curriculum.variety])
+        chosen = int(np.where(shares > 0, self._owed + shares, -np.inf).argmax())
+        level = curriculum.levels[chosen] if chosen < len(curriculum.levels) else ENDLESS["variety"](self.np_random)
+        if isinstance(level, Endless):
+            level = level.draw(self.np_random)
+        self._turns_left[at] = turns = MISSION_TURNS if level.is_mission else 1
+        self._owed += turns * shares
+        self._owed[chosen] -= turns
         world = curriculum.world(level, part.stop - part.start)
         return world, world.reset(seed=int(self.np_random.integers(2**62)))[0]

@@ -15,18 +15,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from alight.agents.algorithms.settings import Settings
 from alight.agents.plan import Plan
 from alight.agents.rl.maths import discounted_sums, value_loss
 from alight.agents.rl.networks import MLP, Weights
 from alight.agents.rl.optimiser import Optimiser
-from alight.agents.runs.wrappers import COMBINATIONS, SWAPPED_SIDES
 from alight.sim import constants as c
 from alight.sim.errors import AlightError
+from alight.sim.mirror import Mirror
 from alight.sim.replay import Replay
 from alight.sim.rewards import payments
-from alight.sim.sensors import Observer, mirror_of
+from alight.sim.sensors import Observer
 from alight.sim.state import Array, State
+from alight.sim.task import COMBINATIONS
 
 MOST_FRAMES = 1_000_000
 UPDATES, MINIBATCH, RATE = 600, 256, 1e-2
@@ -46,19 +46,19 @@ class Examples(NamedTuple):
     value: Array  # [frames]: the discounted return from there on
 
 
-def clone(plan: Plan, settings: Settings, seed: int) -> Weights:
+def clone(plan: Plan, seed: int) -> Weights:
     """Weights for any algorithm to inherit: an actor for the plan's kind of action, and a critic of every kind."""
     replays = [replay for replay in plan.request.imitate if len(replay.states) > 1]
     frames = sum(len(replay.states) - 1 for replay in replays)
     if not 0 < frames <= MOST_FRAMES:
         raise AlightError(f"the flights to imitate must hold from 1 to {MOST_FRAMES:,} frames in all, not {frames:,}.")
     random, copies = np.random.default_rng(seed), max(1, EXAMPLES // frames)
-    columns = zip(*(examples(replay, plan, settings, random, copies) for replay in replays), strict=True)
+    columns = zip(*(examples(replay, plan, random, copies) for replay in replays), strict=True)
     observation, throttles, value = (torch.tensor(np.concatenate(each), dtype=torch.float32) for each in columns)
     throttles = throttles + SMOOTHING * (0.5 - throttles)
 
     torch.manual_seed(seed)
-    sizes = [len(plan.fields), *[settings.hidden] * settings.layers]
+    sizes = [len(plan.fields), *[plan.settings.hidden] * plan.settings.layers]
     if plan.entry.actions == "choice":
         on = torch.from_numpy(COMBINATIONS) > 0
         chances = torch.where(on, throttles[:, None], 1 - throttles[:, None]).prod(-1)
@@ -72,7 +72,7 @@ def clone(plan: Plan, settings: Settings, seed: int) -> Weights:
     critic = _fitted([*sizes, 1], observation, value[:, None], value_loss)
     # One flier's actions say little about the others, so Q(s, a) starts as V(s) for every action.
     (first, bias), (last, offset) = critic[0], critic[-1]
-    stacks = {
+    networks = {
         "actor": actor,
         "value": critic,
         "q": [(np.pad(first, [(0, 0), (3, 0)]), bias), *critic[1:]],
@@ -80,14 +80,14 @@ def clone(plan: Plan, settings: Settings, seed: int) -> Weights:
     }
     return {
         f"{prefix}.{kind}{at}": array
-        for prefix, layers in stacks.items()
+        for prefix, layers in networks.items()
         for at, layer in enumerate(layers)
         for kind, array in zip(("weight", "bias"), layer, strict=True)
     }
 
 
-def examples(replay: Replay, plan: Plan, settings: Settings, random: np.random.Generator, copies: int) -> Examples:
-    frames, states = settings.frames_per_decision, replay.states
+def examples(replay: Replay, plan: Plan, random: np.random.Generator, copies: int) -> Examples:
+    frames, states = plan.aids.frames_per_decision, replay.states
     begins = np.arange(len(states) - 1)
     ends = np.minimum(begins + frames, len(states) - 1)
     fired = states.thrusters.T.cumsum(axis=0)
@@ -95,16 +95,14 @@ def examples(replay: Replay, plan: Plan, settings: Settings, random: np.random.G
     reward = sum(payments(plan.reward, replay.level, states[begins], states[ends]).values(), np.zeros(len(begins)))
     # Column k holds the decision that begins k frames into the flight, and those that follow it.
     chains = torch.from_numpy(np.pad(reward, (0, -len(reward) % frames)).reshape(-1, frames))
-    value = discounted_sums(chains, torch.zeros_like(chains, dtype=torch.bool), settings.gamma).numpy().ravel()
+    value = discounted_sums(chains, torch.zeros_like(chains, dtype=torch.bool), plan.settings.gamma).numpy().ravel()
 
     rows = np.tile(begins, copies)
     nudged, throttles = _nudged(states[rows], throttles[rows], frames, random)
     observation = Observer(plan.fields)(replay.level, nudged)
-    if settings.mirror:
-        partner, sign = mirror_of(plan.fields)
-        flipped = observation[:, [plan.fields.index("pad_dx")]] < 0
-        observation = np.where(flipped, observation[:, partner] * sign, observation)
-        throttles = np.where(flipped, throttles[:, SWAPPED_SIDES], throttles)
+    if plan.pivot:
+        observation, flipped = Mirror(plan.fields, plan.pivot).show(observation)
+        throttles = Mirror.swap(throttles, flipped)
     return Examples(observation, throttles, value[rows])
 
 
@@ -121,8 +119,8 @@ def _nudged(state: State, throttles: Array, frames: int, random: np.random.Gener
 def _fitted(
     sizes: list[int], inputs: Tensor, targets: Tensor, loss: Callable[[Tensor, Tensor], Tensor]
 ) -> list[tuple[Array, Array]]:
-    stack = MLP(sizes, last_gain=0.01)
-    optimiser = Optimiser(stack, rate=RATE)
+    mlp = MLP(sizes, last_gain=0.01)
+    optimiser = Optimiser(mlp, rate=RATE)
     for update, rows in enumerate(torch.randint(len(inputs), (UPDATES, MINIBATCH))):
-        optimiser.minimise(loss(stack(inputs[rows]), targets[rows]), 1 - update / UPDATES)
-    return [(weight.detach().numpy(), bias.detach().numpy()) for weight, bias in stack.layers]
+        optimiser.minimise(loss(mlp(inputs[rows]), targets[rows]), 1 - update / UPDATES)
+    return [(weight.detach().numpy(), bias.detach().numpy()) for weight, bias in mlp.layers]

@@ -1,96 +1,126 @@
-"""A pilot in training: its algorithm, started fresh, from a checkpoint or from a generation's weights."""
+"""A pilot in training: its algorithm, started fresh, from a checkpoint, from a generation or by imitation."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from alight.agents.algorithms.settings import PPOSettings
-from alight.agents.export.pilot_file import export, networks_in
+from alight.agents.export.pilot_file import export, networks_in, weights_in
 from alight.agents.plan import Plan
-from alight.agents.rl.protocol import Context, build
-from alight.agents.rl.rollouts import Tally
+from alight.agents.rl.networks import Activation, Weights
+from alight.agents.rl.protocol import Context
+from alight.agents.rl.rollouts import Counters
 from alight.agents.runs import checkpoint
 from alight.agents.runs.curriculum import Curriculum
 from alight.agents.runs.imitation import clone
-from alight.models.card import Card
+from alight.models.card import Card, mirror_keys
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.level import shipped_names
 
 LARGEST_HIDDEN, MOST_LAYERS = 256, 3
 FIRST_HEEDED = ("pad_dx", "pad_dy", "pad_dx_near", "pad_dy_near", "vx", "vy", "tilt_sin", "spin", "contact")
+ACTUATORS = {"switches": "switch", "choice": "switch", "throttles": "throttle"}
+OUTPUTS = {"switches": (3,), "choice": (8,), "throttles": (3, 6)}
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a learner begins."""
+
+    plan: Plan  # fitted to the networks that it takes over
+    counters: Counters  # over the pilot's life
+    seconds: float
+    weights: Weights = field(default_factory=dict)
+    activation: Activation = "relu"
+    checkpoint: dict[str, Any] | None = None
+    notices: tuple[str, ...] = ()
+
+
+def start_of(plan: Plan, store: Store) -> Start:
+    """Reads the store and writes nothing."""
+    record = plan.record
+    start = Start(plan, Counters(record.decisions, record.flights), record.seconds)
+    if plan.origin:
+        return _taking_over(start, plan.origin)
+    if plan.request.imitate:
+        return replace(start, weights=clone(plan, _seed(start)))
+    if not record.generations:
+        return start
+    state, damaged = checkpoint.load(store.folder(plan.name))
+    state = state if state and state["lineage"] == record.lineage else None
+    if damaged:
+        source = "the one before it" if state else "the best generation"
+        start = replace(start, notices=(f"The checkpoint is damaged. Training goes on from {source}.",))
+    if not state:
+        return _taking_over(start, store.generation_content(record, record.best))
+    if state["decisions"] > record.decisions:
+        start = replace(start, counters=Counters(state["decisions"], state["flights"]), seconds=state["seconds"])
+    return _taking_over(replace(start, checkpoint=state), state["pilot"])
+
+
+def _taking_over(start: Start, content: bytes) -> Start:
+    """From the networks in a pilot file. A checkpoint's may read more fields than the best generation does."""
+    card = Pilot(content).card
+    plan = start.plan.reading(card.fields)
+    refusal = AlightError(f"{plan.entry.name} cannot take over the networks of {plan.name}, which still flies.")
+    if card.actuator != ACTUATORS[plan.entry.actions]:
+        raise refusal
+    if plan.entry.reference:
+        return replace(start, plan=plan, weights=weights_in(content))
+    networks = networks_in(content, len(card.fields))
+    too_large = networks.hidden > LARGEST_HIDDEN or networks.layers > MOST_LAYERS
+    if too_large or networks.outputs not in OUTPUTS[plan.entry.actions]:
+        raise refusal
+    plan = plan.growing_from(networks.hidden, networks.layers)
+    return replace(start, plan=plan, weights=networks.weights, activation=networks.activation)
+
+
+def _seed(start: Start) -> int:
+    """A run that goes on with the same seed meets new starts."""
+    sequence = np.random.SeedSequence([start.plan.seed, start.counters.decisions])
+    return int(sequence.generate_state(1, np.uint64)[0] >> 2)
 
 
 class Learner:
     def __init__(self, plan: Plan, store: Store, **parts: Any) -> None:
-        """Reads the store and writes nothing. `notices` says what could not be resumed."""
-        self.plan, self.notices = plan, plan.warnings()
-        record, settings, origin, state = plan.record, plan.settings, plan.origin, None
-        if record.generations and not origin:
-            state, damaged = checkpoint.load(store.folder(plan.name))
-            state = state if state and state["lineage"] == record.lineage else None
-            origin = Pilot(state["pilot"]) if state else store.load(plan.name)
-            if damaged:
-                source = "the one before it" if state else "the best generation"
-                self.notices.append(f"The checkpoint is damaged. Training goes on from {source}.")
-
-        tally = Tally(record.decisions or (origin.card.decisions if origin else 0), record.flights)
-        self.seconds = record.seconds
-        if state and state["decisions"] > tally.decisions:
-            tally, self.seconds = Tally(state["decisions"], state["flights"]), state["seconds"]
-        seed = int(np.random.SeedSequence([plan.seed, tally.decisions]).generate_state(1, np.uint64)[0] >> 2)
-        inherited: dict[str, Any] = {}
-        if origin:
-            networks = networks_in(origin.content, len(origin.card.fields))
-            outputs = {"switches": (3,), "choice": (8,), "throttles": (3, 6)}[plan.entry.actions]
-            too_large = networks.hidden > LARGEST_HIDDEN or networks.layers > MOST_LAYERS
-            if too_large or networks.outputs not in outputs or origin.card.actuator != self.actuator:
-                raise AlightError(
-                    f"{plan.entry.name} cannot take over the networks of {origin.name}, which still flies."
-                )
-            settings = replace(settings, hidden=max(settings.hidden, networks.hidden), layers=networks.layers)
-            inherited = {"inherited": networks.weights, "activation": networks.activation}
-        elif plan.request.imitate:
-            inherited = {"inherited": clone(plan, settings, seed)}
-
-        self.settings = settings
+        """`parts` go to the algorithm's constructor."""
+        start = start_of(plan, store)
+        self.plan = plan = start.plan
+        self.counters, self.seconds = start.counters, start.seconds
+        self.notices = [*plan.warnings(), *start.notices]
         self.curriculum = Curriculum(
-            [*plan.levels, *plan.rehearsed], plan.fields, plan.reward, settings, plan.entry.actions
+            plan.all_levels, plan.fields, plan.reward, plan.aids, plan.entry.actions, plan.pivot
         )
         self.curriculum.changes = plan.request.background
-        others = [at for at, name in enumerate(plan.fields, -len(plan.fields)) if name not in FIRST_HEEDED]
-        muted = others if settings.quiet_start else []
-        self.context = Context(self.curriculum.make_env, settings, seed, muted=muted, tally=tally, **inherited)
-        self.algorithm = build(plan.entry, self.context, **parts)
-        self.resumed = state is not None and state["shape"] == self._shape()
-        if state and self.resumed:
-            for name, part in self.algorithm.parts.items():
-                part.load_state_dict(state["parts"][name])
-
-    @property
-    def actuator(self) -> str:
-        return "throttle" if self.plan.entry.actions == "throttles" else "switch"
-
-    @property
-    def gains_from_threads(self) -> bool:
-        """Small matrices are done before a second thread has woken."""
-        return type(self.settings) is PPOSettings and self.settings.minibatch * self.settings.hidden >= 1 << 18
-
-    def export(self, generation: int, learned: list[str]) -> bytes:
-        card = Card(
-            fields=self.plan.fields,
-            frames_per_decision=self.settings.frames_per_decision,
-            actuator=self.actuator,
-            algorithm=self.plan.entry.name,
-            gamma=self.settings.gamma,
-            reward=dict(self.curriculum.reward),
-            mirror=self.settings.mirror,
-            generation=generation,
-            decisions=self.context.tally.decisions,
-            learned=tuple(name for name in learned if name in shipped_names()),
+        self.context = Context(
+            self.curriculum, plan.settings, _seed(start), start.weights, start.activation, self._muted(), self.counters
         )
+        self.algorithm = plan.entry.build(self.context, **parts)
+        self.resumed = start.checkpoint is not None and start.checkpoint["shape"] == self._shape()
+        if start.checkpoint and self.resumed:
+            for name, part in self.algorithm.parts.items():
+                part.load_state_dict(start.checkpoint["parts"][name])
+
+    def card(self, generation: int) -> Card:
+        plan = self.plan
+        shape = {} if plan.entry.reference else {"hidden": plan.settings.hidden, "layers": plan.settings.layers}
+        return Card(
+            fields=plan.fields,
+            frames_per_decision=plan.aids.frames_per_decision,
+            actuator=ACTUATORS[plan.entry.actions],
+            algorithm=plan.entry.name,
+            gamma=plan.settings.gamma,
+            reward=dict(self.curriculum.reward),
+            own_reward=plan.record.reward,
+            generation=generation,
+            decisions=self.counters.decisions,
+            flights=self.counters.flights,
+            **mirror_keys(plan.pivot),
+            **shape,  # type: ignore[arg-type]
+        )
+
+    def export(self, card: Card) -> bytes:
         return export(self.algorithm.actor, self.algorithm.critic, card)
 
     def state(self, seconds: float, lineage: int) -> dict[str, Any]:
@@ -99,11 +129,17 @@ class Learner:
             "lineage": lineage,
             "shape": self._shape(),
             "parts": {name: dict(part.state_dict()) for name, part in self.algorithm.parts.items()},
-            "pilot": self.export(0, []),
-            "decisions": self.context.tally.decisions,
-            "flights": self.context.tally.flights,
+            "pilot": self.export(self.card(0)),
+            "decisions": self.counters.decisions,
+            "flights": self.counters.flights,
             "seconds": seconds,
         }
+
+    def _muted(self) -> list[int]:
+        """The fields that a quiet start ignores, counted back from the last."""
+        fields = self.plan.fields
+        heeded = [name in FIRST_HEEDED or name.startswith("route_") for name in fields]
+        return [at - len(fields) for at in range(len(fields)) if not heeded[at]] if self.plan.aids.quiet_start else []
 
     def _shape(self) -> str:
         """Equal for two learners if one's parts fit the other."""

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from alight.agents.algorithms.settings import Settings
+from alight.agents.aids import Aids
 from alight.agents.runs.curriculum import Curriculum
-from alight.agents.runs.wrappers import Mirror, Practice
+from alight.sim.aids import Mirrored, Practice
 from alight.sim.env import AlightVectorEnv
 from alight.sim.level import load_level
 from alight.sim.rewards import load_reward
@@ -15,7 +15,7 @@ FULL_THRUST = np.tile([1, 0, 0], (DRONES, 1))
 
 @pytest.mark.parametrize("chance", [0, 0.75])
 def test_a_failed_start_comes_again_with_the_given_chance(chance):
-    env = Practice(AlightVectorEnv(DRONES), retry=chance)
+    env = Practice(AlightVectorEnv(DRONES), retry=chance, close=0)
     starts, repeated = env.reset(seed=0)[0], []
     while len(repeated) < 2 * DRONES:
         seen, _, terminated, _, _ = env.step(FULL_THRUST)
@@ -37,7 +37,7 @@ def test_a_share_of_the_starts_is_close_to_the_pad_and_none_is_lower_than_it_nee
 
 
 def test_in_the_mirror_the_pad_is_never_to_the_left_and_left_still_tilts_left():
-    env = Mirror(AlightVectorEnv(DRONES))
+    env = Mirrored(AlightVectorEnv(DRONES))
     assert (AlightVectorEnv(DRONES).reset(seed=0)[0][:, 0] < 0).any()
     assert (env.reset(seed=0)[0][:, 0] >= 0).all()
     spin = env.step(np.tile([0, 1, 0], (DRONES, 1)))[0][:, env.unwrapped.fields.index("spin")]
@@ -47,8 +47,8 @@ def test_in_the_mirror_the_pad_is_never_to_the_left_and_left_still_tilts_left():
 def test_worlds_are_replaced_by_the_level_with_the_larger_share_and_cut_flights_are_timeouts():
     levels = [load_level("classic"), load_level("narrow")]
     fields = fields_for(levels)
-    curriculum = Curriculum(levels, fields, load_reward(), Settings(frames_per_decision=16, mirror=False), "switches")
-    env, width = curriculum.make_env(12), fields.index("pad_width")
+    curriculum = Curriculum(levels, fields, load_reward(), Aids(frames_per_decision=16), "switches")
+    env, width = curriculum(12), fields.index("pad_width")
     assert len(set(env.reset(seed=0)[0][:, width])) == 2
     curriculum.shares, cut = [0, 1], 0
     for _ in range(160):

@@ -24,7 +24,7 @@ from alight.models.store import Store
 from alight.sim.errors import AlightError
 
 ALIGHT = [sys.executable, "-m", "alight.app"]
-ENDLESS = ["train", "--pilot=wren", "--seconds=600", "--threads=1", "--json"]
+ENDLESS = ["train", "--pilot=wren", "--seconds=600", "--json"]
 BRIEF = Request("wren", seed=2, decisions=8192)
 
 

@@ -20,6 +20,11 @@ def latest(store, name="wren"):
     return store.load(f"{name}@{store.record(name).latest}")
 
 
+def untrained(request, store):
+    learner = Learner(plan(request, store), store)
+    return Pilot(learner.export(learner.card(0)))
+
+
 def test_a_pilot_that_has_met_its_target_lands_other_flights_too():
     store = Store()
     result = train(Request("wren", seed=1, target=0.95, decisions=2_000_000), store)
@@ -57,15 +62,15 @@ def test_the_file_flies_the_far_side_as_the_mirror_image_of_what_was_trained():
     np.testing.assert_array_equal(flipped["value"], trained["value"])
 
 
-@pytest.mark.parametrize("level", ["storm", "campaign"])
+@pytest.mark.parametrize("level", ["storm", "school"])
 def test_a_classic_pilot_gains_new_sensors_and_units_that_change_nothing_yet(level):
     store = Store()
     train(Request("wren", seed=1, decisions=20_000), store)
     old = latest(store)
-    grown = Pilot(Learner(plan(Request("wren", level=level), store), store).export(0, []))
+    grown = untrained(Request("wren", level=level), store)
     known = len(old.card.fields)
     assert old.card.fields == grown.card.fields[:known] == fields_for([load_level("classic")])
-    assert "range_0" in grown.card.fields
+    assert "wind" in grown.card.fields
     seen = np.random.default_rng(0).normal(size=(32, len(grown.card.fields))).astype(np.float32)
     for name, before in old.run(seen[:, :known]).items():
         np.testing.assert_allclose(grown.run(seen)[name], before, atol=1e-5)
@@ -80,7 +85,7 @@ def test_a_selected_pilot_that_can_only_fly_is_passed_over_for_a_new_one():
 
 def test_a_copy_of_ace_starts_out_flying_as_ace_does():
     store = Store()
-    copy = Pilot(Learner(plan(Request("wren", origin="ace"), store), store).export(0, []))
+    copy = untrained(Request("wren", origin="ace"), store)
     ours, its = (evaluate(pilot, load_level("classic"), 50, 3) for pilot in (copy, store.load("ace")))
     np.testing.assert_array_equal(ours.score, its.score)
 

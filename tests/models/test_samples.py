@@ -22,8 +22,9 @@ def samples(home):
 def test_the_pilot_opens_and_still_lands():
     store = Store()
     record = store.record(store.selected())
-    assert (record.name, record.best, record.decisions, record.learned) == ("Wren", 5, 163_840, {"classic": None})
-    assert store.baseline("wren").results["classic"].flights == record.results["classic"].flights == 667
+    assert (record.name, record.best, record.decisions) == ("Wren", 5, 163_840)
+    assert record.learned_levels() == [classic := load_level("classic")]
+    assert store.baseline("wren").result_on(classic).flights == record.result_on(classic).flights == 667
     assert evaluate(store.load("wren"), load_level("classic"), 200, seed=0).landing_rate > 0.97
 
 

@@ -77,7 +77,7 @@ def test_export_and_import_carry_the_same_file(store, tmp_path):
     store.export(store.load("wren"), tmp_path / "Wren (1).onnx")
     names = [store.import_file(tmp_path / "Wren (1).onnx").name for _ in range(2)]
     assert names == ["Wren -1", "Wren -1-2"]
-    assert store.load(names[1]).content == store.load("wren").content
+    assert store.load(names[1]).content == store.load("wren").content == (tmp_path / "Wren (1).onnx").read_bytes()
     with pytest.raises(AlightError, match="never change"):
         store.export(store.load("ace"), store.generation_file("wren", store.record("wren").best))
 
@@ -113,7 +113,7 @@ def test_results_of_a_generation_that_is_no_longer_the_best_are_dropped(store):
     ("change", "cause"),
     [
         (lambda text: text[:40], "not valid JSON"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "Upgrade Alight"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 3}), "Upgrade Alight"),
         (lambda text: json.dumps(json.loads(text) | {"generations": []}), "has no generation"),
     ],
 )

@@ -1,0 +1,65 @@
+"""Training aids, as wrappers round the batched environment. They load no torch, and serve any learner."""
+
+from typing import Any
+
+from gymnasium import spaces
+from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector.utils import batch_space
+
+from alight.sim.mirror import Mirror, pivot_for
+from alight.sim.state import Array
+from alight.sim.task import COMBINATIONS, Info, Step
+
+Env = VectorEnv[Any, Any, Any]
+
+
+class Practice(VectorWrapper[Any, Any, Any]):
+    """Spends flights where they teach most.
+
+    A failed start is flown again with the chance `retry`. A share `close` of the flights start close to the pad,
+    where landing is first found and where most crashes are.
+    """
+
+    def __init__(self, env: Env, retry: float = 0.9, close: float = 0.5) -> None:
+        super().__init__(env)
+        self._retry = retry
+        world: Any = env.unwrapped
+        world.again, world.close_starts = self._again, close
+
+    def _again(self, failed: Array) -> Array:
+        return failed & (self.unwrapped.np_random.random(len(failed)) < self._retry)
+
+
+class Mirrored(VectorWrapper[Any, Any, Any]):
+    """Shows a drone the world flipped whenever its way leads left, and swaps its side thrusters to match."""
+
+    def __init__(self, env: Env, pivot: str | None = None) -> None:
+        super().__init__(env)
+        world: Any = env.unwrapped
+        self.mirror = Mirror(world.fields, pivot or pivot_for(world.fields))
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        observations, info = self.env.reset(seed=seed, options=options)
+        observations, self._flipped = self.mirror.show(observations)
+        return observations, info
+
+    def step(self, actions: Array) -> Step:
+        observations, rewards, terminated, truncated, info = self.env.step(self.mirror.swap(actions, self._flipped))
+        observations, self._flipped = self.mirror.show(observations)
+        if "final_obs" in info:
+            final, over = observations.copy(), info["_final_obs"].nonzero()[0]
+            final[over] = self.mirror.show(info["final_obs"][over])[0]
+            info = {**info, "final_obs": final}
+        return observations, rewards, terminated, truncated, info
+
+
+class Combinations(VectorWrapper[Any, Any, Any]):
+    """Offers the three switches as one choice among their eight combinations."""
+
+    def __init__(self, env: Env) -> None:
+        super().__init__(env)
+        self.single_action_space = spaces.Discrete(len(COMBINATIONS))
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def step(self, actions: Array) -> Step:
+        return self.env.step(COMBINATIONS[actions])
