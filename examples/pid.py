@@ -15,6 +15,20 @@ def clamp(value: float, limit: float) -> float:
     return max(-limit, min(limit, value))
 
 
+def aim(seen: dict[str, float]) -> tuple[float, float]:
+    """Metres across and up to where the drone should go next."""
+    if "pad_dx" in seen:
+        dx, dy = 3 * seen["pad_dx"], 3 * seen["pad_dy"]
+    elif seen["pad_close"] == 1:
+        dx, dy = 3.2 * seen["route_dx_2"], 3.2 * seen["route_dy_2"]
+    else:  # A mission shows the route, and the pad only when it is close.
+        return 1.6 * seen["route_dx_1"], 1.6 * seen["route_dy_1"] + 0.2
+    if dy > 0.05:  # From below, get clear of the pad's edge before climbing past it.
+        beside = abs(dx) > 0.85 * PAD_BERTH_M
+        return dx - math.copysign(PAD_BERTH_M, dx), dy + 0.8 if beside else min(dy - 0.8, 0.4) + 0.2
+    return dx, dy + min(0.8, 1.5 * max(abs(dx) - 0.2, 0))  # Stay above the pad until over it.
+
+
 class Loop:
     def __init__(self, proportional: float, integral: float = 0.0, derivative: float = 0.0) -> None:
         self.proportional, self.integral, self.derivative = proportional, integral, derivative
@@ -35,17 +49,12 @@ class PID:
         self.turn = Loop(5.0, derivative=1.0)
 
     def __call__(self, seen: dict[str, float]) -> tuple[float, float, float]:
-        dx, dy = 3 * seen["pad_dx"], 3 * seen["pad_dy"]
+        dx, dy = aim(seen)
         vx, vy, spin = 3 * seen["vx"], 3 * seen["vy"], 3 * seen["spin"]
         tilt = math.atan2(seen["tilt_sin"] / 2, seen["tilt_cos"])
         if seen["contact"] and abs(dx) < 0.4:
             return 0, 0, 0
-
-        # Stay above the pad until over it. From below, go round its edge.
-        rise = dy + min(0.8, 1.5 * max(abs(dx) - 0.2, 0))
-        if dy > 0.05:
-            dx -= math.copysign(max(PAD_BERTH_M, abs(dx) - 0.5), dx)
         lean = -clamp(self.across(clamp(1.3 * dx, 2.5) - vx), 0.5)
-        main = HOVER + self.up(clamp(2 * rise, 2.5) - 0.4 - vy)
+        main = HOVER + self.up(clamp(2 * dy, 2.5) - 0.4 - vy)
         turn = self.turn(lean - tilt, -spin)
         return min(max(main / math.cos(clamp(tilt, 1)), 0), 1), min(max(turn, 0), 1), min(max(-turn, 0), 1)

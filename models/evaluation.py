@@ -11,6 +11,7 @@ from alight.models.card import Card
 from alight.models.controller import Controller
 from alight.sim.constants import FRAME_S
 from alight.sim.level_format import Level
+from alight.sim.route import length_m
 from alight.sim.score import score
 from alight.sim.starts import Starts
 from alight.sim.state import TIMED_OUT, Array, Outcome, State
@@ -117,7 +118,7 @@ def _fly(
     results = np.zeros((8, flights))
     begun, ended, failed = drones, 0, 0
     while ended < flights and not (watch and watch(ended, failed) is True):
-        sensed = world.state
+        sensed = world.sensed
         throttles = controller.throttles(level, sensed, flown) if controller else pilot.throttles(level, sensed)
         world.advance(throttles, pilot.card.frames_per_decision)
         if headway:
@@ -133,12 +134,13 @@ def _fly(
         following = np.arange(begun, begun + len(over))
         flown[over], begun = np.where(following < flights, following, -1), begun + len(over)
         world.place(over, take(len(over)))
-        if 0 < (flights - ended) * 8 <= len(flown) and len(flown) > 16:
-            # The last few flights can last long, and need not drag the idle drones along.
+        if 0 < (flights - ended) * 8 <= len(flown) and len(flown) > 16 and not level.sensors.delay:
+            # The last few flights can last long, and need not drag the idle drones along. A new world
+            # would not know the earlier states that late senses show.
             world, flown = World(level, world.state[flown >= 0]), flown[flown >= 0]
     if watch and ended == flights:
         watch(ended, failed)
-    return Flights(*results, route_m=np.zeros(flights))
+    return Flights(*results, route_m=np.full(flights, length_m(level) if level.is_mission else 0.0))
 
 
 class Headway:

@@ -25,17 +25,11 @@ MOST_DRONES = 65_536
 AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class AlightEnv(gymnasium.Env[Array, Array]):
-    """One drone. `reset(seed=s, options={"flight": k})` starts as drone k of the batched environment does."""
+class TimeLimited:
+    """Keeps `spec.max_episode_steps` and the task's time limit the same."""
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # type: ignore[misc]
-
-    def __init__(self, level: str | Path | Level = "classic", render_mode: str | None = None, **options: Any) -> None:
-        self.task = task = Task(level, render_mode=render_mode, **options)
-        self.fields, self.render_mode = task.observe.fields, render_mode
-        self.observation_space, self.action_space = task.spaces()
-        self.metadata = {**self.metadata, "render_fps": FRAMES_PER_SECOND / task.frames}  # type: ignore[misc]
-        self._spec: EnvSpec | None = None
+    task: Task
+    _spec: EnvSpec | None = None
 
     @property
     def spec(self) -> EnvSpec | None:
@@ -49,6 +43,18 @@ class AlightEnv(gymnasium.Env[Array, Array]):
         if spec and caller.f_code is gymnasium.make.__code__:
             self.task.limit_steps(caller.f_locals["max_episode_steps"] or caller.f_locals["env_spec"].max_episode_steps)
         self._spec = spec and replace(spec, max_episode_steps=self.task.most_steps)
+
+
+class AlightEnv(TimeLimited, gymnasium.Env[Array, Array]):
+    """One drone. `reset(seed=s, options={"flight": k})` starts as drone k of the batched environment does."""
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # type: ignore[misc]
+
+    def __init__(self, level: str | Path | Level = "classic", render_mode: str | None = None, **options: Any) -> None:
+        self.task = task = Task(level, render_mode=render_mode, **options)
+        self.fields, self.render_mode = task.observe.fields, render_mode
+        self.observation_space, self.action_space = task.spaces()
+        self.metadata = {**self.metadata, "render_fps": FRAMES_PER_SECOND / task.frames}  # type: ignore[misc]
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         flight = schema.convert(_option(options, "flight", 0), int, schema.Rule(low=0, high=MOST_DRONES), "flight")
@@ -77,7 +83,7 @@ class AlightEnv(gymnasium.Env[Array, Array]):
         self.task.close()
 
 
-class AlightVectorEnv(VectorEnv[Array, Array, Array]):
+class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
     """Many drones in one world. By default a flight that ends is replaced in the same step.
 
     `again`, if set, is asked which of the flights that have just ended should fly their start again. It is given

@@ -10,11 +10,11 @@ from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
 
 from alight.sim import schema
-from alight.sim.constants import TIME_LIMIT_FRAMES
 from alight.sim.errors import AlightError
 from alight.sim.level import load_level
 from alight.sim.level_format import Level
 from alight.sim.rewards import Reward, load_reward, payments
+from alight.sim.route import time_limit_frames
 from alight.sim.sensors import LIMIT, Observer, fields_for
 from alight.sim.starts import Starts
 from alight.sim.state import TIMED_OUT, Array, State
@@ -78,14 +78,14 @@ class Task:
     @property
     def most_steps(self) -> int | None:
         if self._steps is None:
-            return math.ceil(TIME_LIMIT_FRAMES / self.frames)
+            return math.ceil(time_limit_frames(self.level) / self.frames)
         return None if self._steps == NO_LIMIT else self._steps
 
     def begin(self, starts: State) -> None:
         self.world = World(self.level, starts, time_limit=self._steps is None)
 
     def observations(self) -> Array:
-        return self.observe(self.level, self.world.state)
+        return self.observe(self.level, self.world.sensed)
 
     def decide(self, actions: Any, drones: int) -> Array:
         """Fly one decision and return its rewards."""
