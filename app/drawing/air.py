@@ -10,7 +10,6 @@ from alight.app.drawing.looks import Weather
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import faded
 from alight.sim.level_format import Fan
-from alight.sim.state import Array
 
 STREAKS = np.random.default_rng(3).random((3, 120))
 MOTES = np.random.default_rng(6).random((3, 200))
@@ -54,8 +53,8 @@ def wind(
     canvas.segments(tails, heads, tinted(theme.TEXT, opacity[:, None] * HEAD_FIRST), 1.6)
 
 
-def fan(canvas: Canvas, camera: Camera, blower: Fan, seconds: float, ground: Ground | None) -> None:
-    """A rotor on the back wall, and streaks and chevrons wherever it blows. `ground` keeps them out of the rock."""
+def fan(canvas: Canvas, camera: Camera, blower: Fan, seconds: float, ground: Ground) -> None:
+    """A rotor on the back wall, and streaks and chevrons wherever it blows."""
     (left, right), (bottom, top), push = blower.x, blower.y, complex(*blower.push)
     width, height, zoom = right - left, top - bottom, camera.zoom
     corner = complex(camera.at(left, top))
@@ -63,15 +62,12 @@ def fan(canvas: Canvas, camera: Camera, blower: Fan, seconds: float, ground: Gro
     if not (push and seen.width and seen.height):
         return
 
-    def in_air(points: Array) -> Array:
-        return ~ground.holds(points) if ground else np.ones(len(points), bool)
-
     heading, middle = push / abs(push), complex(left + right, bottom + top) / 2
     across, up, pace = STREAKS[:, : int(np.clip(2.2 * width * height, 10, 120))]
     travel = heading * (1.2 + 0.35 * abs(push)) * (0.7 + 0.6 * pace) * seconds
     x, y = (across * width + travel.real) % width, (up * height + travel.imag) % height
     points = left + x + 1j * (bottom + y)
-    fade = (3 * np.minimum(np.minimum(x, width - x), np.minimum(y, height - y))).clip(0, 1) * in_air(points)
+    fade = (3 * np.minimum(np.minimum(x, width - x), np.minimum(y, height - y))).clip(0, 1) * ~ground.holds(points)
     heads, way = camera.of(points), heading.conjugate()
     tails = heads - way * zoom * (0.3 + 0.04 * abs(push)) * (0.6 + pace)
     canvas.segments(tails, heads, tinted(faded(theme.TEXT, 0.5), fade[:, None] * HEAD_FIRST), 1.4)
@@ -82,7 +78,7 @@ def fan(canvas: Canvas, camera: Camera, blower: Fan, seconds: float, ground: Gro
     radius = min(0.6, 0.4 * width, 0.4 * height)
     reach = min(width / 2 / (abs(heading.real) + 1e-9), height / 2 / (abs(heading.imag) + 1e-9)) - 1.2 * radius
     places = middle + heading * np.linspace(-reach, reach, 24)
-    hub = camera.of(places[in_air(places) & in_air(places - radius * heading)][:1])
+    hub = camera.of(places[~ground.holds(places) & ~ground.holds(places - radius * heading)][:1])
     size = 2 * radius * zoom
     canvas.sprites(canvas.atlas.region(sprites.fan_housing), hub, size, size, faded(theme.WHITE, 0.42))
     canvas.sprites(canvas.atlas.region(sprites.rotor), hub, size, size, faded(theme.WHITE, 0.42), np.exp(9j * seconds))

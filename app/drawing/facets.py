@@ -17,6 +17,7 @@ from alight.app.drawing.canvas import Canvas, tinted
 from alight.app.drawing.looks import Look
 from alight.app.drawing.theme import faded, mixed
 from alight.sim.state import Array
+from alight.sim.terrain import outline
 
 FINEST_M = 0.45  # the side of a cell, which holds two facets
 CELLS = 8  # along a patch's side
@@ -127,11 +128,8 @@ def polygons_in(shape: Geometry) -> Array:
 
 def edges_of(shape: Geometry) -> tuple[Array, Array]:
     """The starts and ends of a shape's edges, each with the shape on its left."""
-    rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shape)))
-    corners, ring = shapely.get_coordinates(rings, return_index=True)
-    points = corners[:, 0] + 1j * corners[:, 1]
-    joined = (ring[:-1] == ring[1:]) & (points[:-1] != points[1:])
-    return points[:-1][joined], points[1:][joined]
+    starts, ends = outline(shapely.orient_polygons(shape))
+    return starts[starts != ends], ends[starts != ends]
 
 
 def triangulated(shapes: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """A level's rock as it is drawn, which goes on past the edges of the world so that no window shows its end."""
 
-from collections import deque
+import math
 from functools import cached_property
 
 import numpy as np
@@ -11,17 +11,16 @@ from shapely import Geometry
 from alight.app.drawing.camera import Camera, is_large
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.facets import FINEST_M, Facets, edges_of, polygons_in
-from alight.app.drawing.looks import look_of
+from alight.app.drawing.looks import Look
 from alight.app.drawing.rect import Rect
 from alight.sim.constants import MARGIN_M
-from alight.sim.level_format import Level
+from alight.sim.level_format import Level, per_level
 from alight.sim.state import Array
 from alight.sim.terrain import rock_of
 
 FAR_M = 250.0
 # The least that a facet may measure on the canvas before those of twice the size take over.
 LEAST_FACET = 16
-MOST_KEPT = 6
 
 
 class Ground:
@@ -29,7 +28,7 @@ class Ground:
         self.level = level
         # On one screen of open sky, the landscape supplies the floor.
         self.has_floor = is_large(level) or bool(level.tunnel)
-        self._facets: dict[int, Facets] = {}
+        self._facets: dict[tuple[str, int], Facets] = {}
 
     @cached_property
     def rock(self) -> Geometry:
@@ -61,17 +60,17 @@ class Ground:
         corners = np.concatenate(rims).clip(-1, size + 1)
         return complex(*corners.min(axis=0)), complex(*corners.max(axis=0))
 
-    def facets(self, zoom: float) -> Facets:
-        coarseness = max(0, int(np.ceil(np.log2(LEAST_FACET / (FINEST_M * zoom)))))
-        if coarseness not in self._facets:
-            self._facets[coarseness] = Facets(self.rock, look_of(self.level), FINEST_M * 2**coarseness, self.has_floor)
-        return self._facets[coarseness]
+    def facets(self, look: Look, zoom: float) -> Facets:
+        coarseness = max(0, math.ceil(math.log2(LEAST_FACET / (FINEST_M * zoom))))
+        if (key := (look.name, coarseness)) not in self._facets:
+            self._facets[key] = Facets(self.rock, look, FINEST_M * 2**coarseness, self.has_floor)
+        return self._facets[key]
 
-    def draw(self, canvas: Canvas, camera: Camera, rect: Rect, lamp: complex | None = None) -> None:
+    def draw(self, canvas: Canvas, camera: Camera, rect: Rect, look: Look, lamp: complex | None = None) -> None:
         if self.has_floor or self.level.terrain:
             shown = rect if self.has_floor else rect._replace(height=camera.origin.imag - rect.y).within(rect)
             with canvas.clipped(shown):
-                self.facets(camera.zoom).draw(canvas, camera, camera.bounds(shown), lamp)
+                self.facets(look, camera.zoom).draw(canvas, camera, camera.bounds(shown), lamp)
 
     def holds(self, points: Array) -> Array:
         return np.asarray(shapely.contains_xy(self.rock, points.real, points.imag))
@@ -99,20 +98,7 @@ class Ground:
         return np.asarray(image.reduce(3))
 
 
-_kept: deque[Ground] = deque(maxlen=MOST_KEPT)
-
-
-def ground_of(level: Level) -> Ground:
-    """Levels are compared and not hashed, which costs nothing when they share their rock."""
-    for ground in _kept:
-        if _shape(ground.level) == _shape(level):
-            return ground
-    _kept.append(Ground(level))
-    return _kept[-1]
-
-
-def _shape(level: Level) -> tuple[object, ...]:
-    return level.size, level.look, level.terrain, level.tunnel
+ground_of = per_level(Ground)
 
 
 def _cuts(rock: Geometry, start: tuple[float, float], end: tuple[float, float]) -> list[list[float]]:

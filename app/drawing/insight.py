@@ -6,15 +6,17 @@ from alight.app.drawing import theme
 from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import Canvas, tinted
 from alight.app.drawing.ground import ground_of
+from alight.app.drawing.looks import look_of
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.stage import BOTTOM, TOP
+from alight.sim.constants import MARGIN_M
 from alight.sim.level_format import Level
 from alight.sim.rays import RAY_DIRECTIONS, REACH_M, ranges
 from alight.sim.state import Array, State
 
 # Lightness rises all the way, so the map reads without telling hues apart.
 RAMP = np.array([theme.rgb(code) for code in (0x0A0620, 0x45217A, 0x2A6F9E, 0x2FAF93, 0xD3D96C)])
-OPACITY, BANDS, BAND_TEXELS, FADE_CELLS = 0.8, 12, 20, 4
+OPACITY, BANDS, BAND_TEXELS = 0.8, 12, 36
 
 
 def heat_colours(shares: Array) -> Array:
@@ -29,15 +31,15 @@ def bands() -> Array:
 
 
 def heat_map(canvas: Canvas, camera: Camera, level: Level, points: Array, shares: Array) -> None:
-    """Contours over the open air. `points` on the canvas and their `shares` of the range are [rows, columns]."""
-    points, shares = _finer(points), _finer(shares).clip(0, 1)
-    rows, columns = (np.minimum(np.arange(count), np.arange(count)[::-1]) / FADE_CELLS for count in points.shape)
-    # The map runs on to the ground, and fades out at its other sides.
-    rows[np.abs(points[:, 0].imag - camera.origin.imag) < camera.zoom] = 1
-    opacity = OPACITY * rows.clip(0, 1)[:, None] * columns.clip(0, 1)
+    """Contours in the open air. `points` on the canvas and their `shares` of the range are [rows upwards, columns]."""
+    points, shares = (np.pad(_finer(grid), 1, "edge") for grid in (points, shares.clip(0, 1)))
+    # The outermost values are carried on to where a flight is lost.
+    margin = MARGIN_M * camera.zoom
+    points[:, [0, -1]] += [-margin, margin]
+    points[-1] -= 1j * margin
     with canvas.clipped(_between_the_bars(canvas)):
-        canvas.banded(_cells(points), _cells(shares), canvas.atlas.region(bands), tinted(theme.WHITE, _cells(opacity)))
-        ground_of(level).draw(canvas, camera, canvas.visible)
+        canvas.banded(_cells(points), _cells(shares), canvas.atlas.region(bands), theme.faded(theme.WHITE, OPACITY))
+        ground_of(level).draw(canvas, camera, canvas.visible, look_of(level))
 
 
 def heat_scale(canvas: Canvas, rect: Rect) -> None:

@@ -17,7 +17,6 @@ LARGEST_MAP = Rect(0, 0, 204, 134)
 CARD_HEIGHT, INSET = 66, 12
 # The arrow fades out within this distance of the pad, where it would only be in the way.
 NEAR_M = 1.6
-SLIP = faded(theme.NIGHT, 0.84)
 
 
 def arrow(canvas: Canvas, camera: Camera, state: State, way: complex) -> None:
@@ -55,17 +54,25 @@ def clock_face(seconds: float) -> str:
     return f"{minutes}:{tenths // 10:02}.{tenths % 10}"
 
 
-def card(canvas: Canvas, area: Rect, level: Level, state: State) -> None:
+def card(canvas: Canvas, view: WorldView, state: State) -> None:
     """The clock, a pip for each pad, and what to do next."""
+    level, area = view.level, view.area
     words, leg, count = next_stop(level, state), int(state.leg[0] + state.landed[0]), len(level.stop) + 1
     width = max(canvas.measure(words, theme.SMALL), 108 + 12 * count) + 28
     rect = Rect(area.x + INSET, area.y + INSET - 2, width, CARD_HEIGHT)
-    canvas.box(rect, SLIP, theme.RADIUS)
+    _slip(canvas, rect, view, state)
     canvas.text(clock_face(float(state.frame[0]) * FRAME_S), rect.x + 14, rect.y + 22, 26, bold=True)
     for number in range(count):
         colour, rim = theme.GOOD if number <= leg else theme.FAINT, 0 if number < leg else 1
         canvas.circle(rect.right - 18 - 12 * (count - 1 - number), rect.y + 22, 4, colour, rim)
     canvas.text(words, rect.x + 14, rect.y + 49, theme.SMALL, theme.GOOD)
+
+
+def _slip(canvas: Canvas, rect: Rect, view: WorldView, state: State) -> None:
+    """It clears as the drone comes near, so that it hides nothing that could be hit."""
+    at = complex(view.camera.at(state.x[0], state.y[0]))
+    apart = max(rect.x - at.real, at.real - rect.right, rect.y - at.imag, at.imag - rect.bottom, 0)
+    canvas.box(rect, faded(theme.NIGHT, min(0.84, round(0.1 + apart / 110, 2))), theme.RADIUS)
 
 
 class SmallMap:
@@ -80,7 +87,7 @@ class SmallMap:
         width, height = size.real, size.imag
         rect = Rect(area.right - INSET - 8 - width, area.y + INSET + 6, width, height)
         camera, leg = Camera.framing(rect, low, high), int(state.leg[0])
-        canvas.box(rect.inset(-8), SLIP, theme.RADIUS)
+        _slip(canvas, rect.inset(-8), view, state)
         chart = canvas.atlas.region(view.ground.chart, round(width * canvas.scale), round(height * canvas.scale))
         canvas.sprites(chart, np.array([complex(*rect.centre)]), width, height, faded(theme.MUTED, 0.4))
         for line in self._legs[leg : leg + 1]:

@@ -100,6 +100,7 @@ def _moon(canvas: Canvas, camera: Camera) -> None:
 
 
 def _aurora(canvas: Canvas, camera: Camera, x: Array) -> None:
+    x = np.append(x[0] - 0.5, x)
     for number, colour in enumerate((rgb(0x4DF5B5, 0.36), rgb(0x7FA0FF, 0.24))):
         hem = 3.3 + 0.8 * number + 0.45 * np.sin(0.7 * x + 2 * number) + 0.15 * np.sin(1.9 * x + number)
         strength = (0.6 + 0.4 * np.sin(0.9 * x + 4 * number)) * (0.85 + 0.15 * np.sin(9 * x) * np.sin(3.7 * x))

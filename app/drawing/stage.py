@@ -25,7 +25,7 @@ class Stage:
     def __init__(self, level: Level) -> None:
         self.level, self.view, self.effects = level, WorldView(level), Effects(level)
         self.follower = Follower(level)
-        problem = route.problem(level) if level.has_rock else None
+        problem = route.problem(level)
         self._blocked = problem.at if problem else None
         self._ghosts: list[tuple[State, Colour]] = []
         self._scrolling, self._way = False, 0j
@@ -100,7 +100,7 @@ class Stage:
         canvas.text(title, words.x, words.y + 17, 20, bold=True, width=words.width)
         canvas.text(note, words.x, words.y + 40, theme.SMALL, theme.MUTED, width=words.width)
         if self.level.is_mission:
-            navigation.card(canvas, view.area, self.level, state)
+            navigation.card(canvas, view, state)
         if self._scrolling:
             self._map.draw(canvas, view, [*self._ghosts, (state, view.colour)], self._blocked)
 

@@ -6,7 +6,7 @@ from alight.app.drawing import air, distance, drones, pads, scenery, theme
 from alight.app.drawing.camera import Bounds, Camera, is_large
 from alight.app.drawing.canvas import CENTRE, Canvas, tinted
 from alight.app.drawing.ground import Ground, ground_of
-from alight.app.drawing.looks import is_underground, look_of
+from alight.app.drawing.looks import Look, is_underground, look_of
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, faded
 from alight.sim import constants as c
@@ -30,6 +30,10 @@ class WorldView:
     @property
     def ground(self) -> Ground:
         return ground_of(self.level)
+
+    @property
+    def look(self) -> Look:
+        return look_of(self.level)
 
     @property
     def seen(self) -> Bounds:
@@ -59,11 +63,11 @@ class WorldView:
                 horizon = min(max(camera.origin.imag, rect.centre[1]), rect.bottom)
                 distance.backdrop(canvas, rect, self.level, horizon)
             else:
-                scenery.landscape(canvas, rect, camera, look=look_of(self.level))
+                scenery.landscape(canvas, rect, camera, look=self.look)
             self._limits(canvas, camera.bounds(rect))
-            self.ground.draw(canvas, camera, rect)
+            self.ground.draw(canvas, camera, rect, self.look)
 
-        canvas.layer((self.ground, camera), rect, paint)
+        canvas.layer((self.level.identity, self.level.look, camera), rect, paint)
 
     def scrolled(
         self, canvas: Canvas, rect: Rect, area: Rect, camera: Camera, lamp: complex, seconds: float | None
@@ -78,11 +82,11 @@ class WorldView:
             if is_underground(self.level):
                 canvas.glows(camera.at(np.array([lamp.real]), lamp.imag), 1.4 * camera.zoom, faded(theme.TEXT, 0.16))
             self._limits(canvas, camera.bounds(rect))
-            self.ground.draw(canvas, self.camera, rect, lamp)
-        self.ground.facets(camera.zoom).prepare(camera.bounds(rect))
+            self.ground.draw(canvas, self.camera, rect, self.look, lamp)
+        self.ground.facets(self.look, camera.zoom).prepare(camera.bounds(rect))
 
     def weather(self, canvas: Canvas, rect: Rect, seconds: float) -> None:
-        air.weather(canvas, rect, look_of(self.level).weather, seconds, self.camera.focus(self.area), self.blown)
+        air.weather(canvas, rect, self.look.weather, seconds, self.camera.focus(self.area), self.blown)
 
     def swarm(self, canvas: Canvas, state: State) -> None:
         """Landed drones turn green, and wrecks become red crosses. The stops show as the leading drone finds them."""
@@ -162,7 +166,7 @@ class WorldView:
         canvas.glows(np.array([at]), 40, faded(theme.BAD, 0.6))
         canvas.circle(at.real, at.imag, 12, theme.BAD)
         canvas.text("!", at.real, at.imag, theme.BODY, theme.NIGHT, CENTRE, bold=True)
-        canvas.caption("No way through", at.real, at.imag - 28, theme.BAD)
+        canvas.caption("No way on from here", at.real, at.imag - 28, theme.BAD)
 
     def ceiling(self, canvas: Canvas, state: State) -> bool:
         """A glow over a drone that nears the top of the world. Returns whether it is in danger."""
@@ -184,4 +188,4 @@ class WorldView:
             if seen[0] < x < seen[2]:
                 canvas.segments(camera.at(x, heights), camera.at(x, heights + 0.4 * step), faded(theme.TEXT, 0.16), 1)
         if top < seen[3]:
-            canvas.segments(camera.at(across, top), camera.at(across + 0.5 * step, top), faded(theme.BAD, 0.55), 2)
+            canvas.segments(camera.at(across, top), camera.at(across + 0.5 * step, top), faded(theme.BAD, 0.55), 1)
