@@ -10,9 +10,9 @@ from contextlib import suppress
 
 from PIL import Image
 
-from alight.app.drawing import clip
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.stage import Stage
+from alight.app.film import clip
 from alight.app.shell.display import open_native
 from alight.sim.constants import FRAME_S
 from alight.sim.errors import AlightError

@@ -19,7 +19,7 @@ from typing import Any
 from PIL import Image
 from tqdm import tqdm
 
-from alight.app.drawing.clip import PICTURE_S, pictures_in
+from alight.app.film.clip import PICTURE_S, pictures_in
 from alight.sim.errors import AlightError
 from alight.sim.files import write_bytes
 from alight.sim.level_format import Level
@@ -28,7 +28,7 @@ from alight.sim.state import Array, State
 
 LONGEST_CLIP_S = 90
 # The child imports from where its parent does, and from nowhere else.
-SERVE = "import sys; sys.path[:] = sys.argv[1:]; from alight.app.drawing.studio import serve; serve()"
+SERVE = "import sys; sys.path[:] = sys.argv[1:]; from alight.app.film.studio import serve; serve()"
 
 
 class StudioProcess:

@@ -1,6 +1,7 @@
 """The pictures of a clip: a replay and its rival, at a speed that makes it short enough to share."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image
@@ -9,10 +10,10 @@ from alight.app.drawing import theme
 from alight.app.drawing.camera import is_large
 from alight.app.drawing.canvas import CENTRE, Canvas
 from alight.app.drawing.stage import BOTTOM, Stage
-from alight.app.play.playback import Playback
+from alight.app.shell.clock import blend
 from alight.sim.constants import FRAME_S
 from alight.sim.replay import Replay
-from alight.sim.state import Array, Outcome
+from alight.sim.state import Array, Outcome, State
 
 SIZE = (800, 600)
 PICTURE_S, LINGER_S = 0.04, 1.0
@@ -45,29 +46,30 @@ def film(replays: Sequence[Replay], canvas: Canvas, develop: Develop) -> Iterato
 
 def shots(replay: Replay, canvas: Canvas, count: int, seconds: float) -> Iterator[None]:
     """Draw on `canvas` `count` times, `seconds` of game time apart."""
-    stage, playback, rival = Stage(replay.level), Playback(replay.states), replay.rival
-    chaser, speed = Playback((rival or replay).states), speed_of(replay)
-    stage.view.colour = theme.pilot_colour(replay.flier)
-    note = f"Flown by {replay.flier or replay.owner or 'you'}" + (
-        f", at {speed:.1f} times the speed" if speed > 1.05 else ""
-    )
-    ending = _ending(replay)
-    for _ in range(count):
-        for before, after in playback.play(seconds):
-            stage.effects.follow(before, after)
+    stage, states, rival, speed = Stage(replay.level), replay.states, replay.rival, speed_of(replay)
+    stage.view.colour, last, ending = theme.pilot_colour(replay.flier), len(states) - 1, _ending(replay)
+    note = f"Flown by {replay.flier or replay.owner or 'you'}"
+    note += f", at {speed:.1f} times the speed" if speed > 1.05 else ""
+    for before, now in pairwise(np.arange(count + 1) * seconds / FRAME_S):
+        for frame in range(int(before), min(int(now), last)):
+            stage.effects.follow(states[frame], states[frame + 1])
         stage.effects.update(seconds)
-        chaser.seek(chaser.position + seconds / FRAME_S)
         canvas.begin(*SIZE)
-        state = playback.shown
+        state = _moment(states, now)
         stage.scenery(canvas, state=state)
         if rival:
             colour = theme.pilot_colour(rival.flier) if rival.flier else theme.BLUE
-            stage.ghost(canvas, chaser.shown, rival.flier or rival.owner or "Your best", colour)
+            stage.ghost(canvas, _moment(rival.states, now), rival.flier or rival.owner or "Your best", colour)
         stage.flight(canvas, state)
         stage.instruments(canvas, state, replay.level.title, note)
-        if playback.ended:
+        if now >= last:
             canvas.text(ending, *canvas.rect.cut_bottom(BOTTOM)[0].centre, theme.HEADING, align=CENTRE, bold=True)
         yield
+
+
+def _moment(states: State, frame: float) -> State:
+    earlier, later = (states[min(int(frame) + step, len(states) - 1)] for step in (0, 1))
+    return blend(later, earlier, 1 - frame % 1)
 
 
 def _ending(replay: Replay) -> str:

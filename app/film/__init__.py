@@ -1,0 +1,1 @@
+"""Pictures outside the game: clips, and what the Gymnasium environments render."""
