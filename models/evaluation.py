@@ -94,7 +94,7 @@ def evaluate(
     for so long is timed out at once.
     """
     starts = Starts(level, (seed, EVALUATION_STREAM))
-    drones = min(flights, max(128, min(flights // 4, 1024)))
+    drones = min(flights, max(128, min(flights // 3, 1024)))
     return _fly(pilot, level, starts.take, drones, flights, watch, patience_s)
 
 

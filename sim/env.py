@@ -14,6 +14,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from alight.sim import schema
+from alight.sim.aids import Combinations, Env, Mirrored, Practice
 from alight.sim.constants import FRAMES_PER_SECOND
 from alight.sim.errors import AlightError, unknown
 from alight.sim.level_format import Level
@@ -187,6 +188,16 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
         return starts
 
 
+def make_batch(num_envs: int = 1, level: str | Path | Level = "classic", *, aids: bool = False, **options: Any) -> Env:
+    """What `make_vec` makes. With `aids`, it has the practice starts and the mirror that Alight's own trainer uses."""
+    env = AlightVectorEnv(num_envs, level, **options)
+    if not aids:
+        return env
+    mirrored = Mirrored(Practice(env))
+    env.task.mirror = mirrored.mirror
+    return Combinations(mirrored) if env.task.discrete else mirrored
+
+
 def _info(landed: Array, outcome: Array, mask: Array) -> Info:
     return {
         "landed": landed,
@@ -206,4 +217,4 @@ def _option(options: Info | None, name: str, default: Any) -> Any:
     return (options or {}).get(name, default)
 
 
-gymnasium.register("Alight-v0", entry_point=f"{__name__}:AlightEnv", vector_entry_point=f"{__name__}:AlightVectorEnv")
+gymnasium.register("Alight-v0", entry_point=f"{__name__}:AlightEnv", vector_entry_point=f"{__name__}:make_batch")

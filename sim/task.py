@@ -13,6 +13,7 @@ from alight.sim import schema
 from alight.sim.errors import AlightError
 from alight.sim.level import load_level
 from alight.sim.level_format import Level
+from alight.sim.mirror import Mirror
 from alight.sim.rewards import Reward, load_reward, payments
 from alight.sim.route import time_limit_frames
 from alight.sim.sensors import LIMIT, Observer, fields_for
@@ -20,7 +21,7 @@ from alight.sim.starts import Starts
 from alight.sim.state import TIMED_OUT, Array, State
 from alight.sim.world import World
 
-RENDERER = "alight.app.drawing.render:Renderer"
+RENDERER = "alight.app.film.render:Renderer"
 # Row k is what choice k fires: main, left, right.
 COMBINATIONS = ((np.arange(8)[:, None] >> np.arange(3)) & 1).astype(np.float32)
 # Gymnasium's `max_episode_steps` for flights that never time out.
@@ -53,7 +54,7 @@ class Task:
         self.frames = schema.convert(frames_per_decision, int, schema.Rule(low=1, high=60), "frames_per_decision")
         self.reward = load_reward(reward)
         self.continuous, self.discrete, self.render_mode = continuous, discrete, render_mode
-        self.mirror: Any = None
+        self.mirror: Mirror | None = None
         self.limit_steps(max_episode_steps)
         self.starts: Starts | None = None
         self._renderer: Any = None
@@ -112,7 +113,8 @@ class Task:
             self._renderer = None
 
     def _throttles(self, actions: Array, drones: int) -> Array:
-        if self.discrete:
+        # Behind a mirror, choices have already been turned into switches.
+        if self.discrete and not self.mirror:
             return fired_by(actions, drones)
         if actions.size != 3 * drones or actions.shape[-1] != 3 or np.isnan(actions.sum()):
             raise AlightError("an action must be three numbers for each drone: main, left and right.")
