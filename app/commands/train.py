@@ -2,16 +2,17 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from threading import Event as Flag
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from alight.app.commands.options import (
     Answer,
     Commands,
     Options,
-    add_level,
+    add_levels,
     add_seed,
     add_settings,
     command,
@@ -21,18 +22,20 @@ from alight.app.commands.options import (
     settings_from,
     warn,
 )
-from alight.models.runs import REASONS
+from alight.models.events import REASONS, Event, Summary
 
 if TYPE_CHECKING:
     from alight.agents.plan import Request
 
 MORE = """\
 Training ends at the first limit that is met. With none, it ends when the pilot stops improving.
-Ctrl-C saves and exits.
+Ctrl-C saves and exits, as does closing the terminal.
 
 examples:
   alight train --target 0.99
   alight train --pilot wren --algorithm sac --seconds 30
+  alight train --level caves --seconds 60
+  alight train --algorithm actor_critic.py:ActorCritic --textbook
   alight train --pilot wren --level campaign --background"""
 
 
@@ -44,8 +47,14 @@ def add(commands: Commands) -> None:
         metavar="NAME",
         help="the pilot to create or continue; NAME@GENERATION goes on from that one (default: the selected pilot)",
     )
-    option("--algorithm", help="see `alight algorithms` (default: the pilot's own, or ppo)")
-    add_level(parser, "; `campaign` for the shipped levels, `all` to add your own, `variety` to add random ones")
+    option(
+        "--algorithm", help="see `alight algorithms`, or your own as FILE.py:CLASS (default: the pilot's own, or ppo)"
+    )
+    add_levels(
+        parser,
+        "; `school` for the one-screen levels, `campaign` for all that ship, `all` to add your own, "
+        "`variety` to add random ones, `caves` for ever new missions, or cave:SEED for one",
+    )
     add_seed(parser)
     option(
         "--target",
@@ -69,8 +78,11 @@ def add(commands: Commands) -> None:
         metavar="REPLAY",
         help="start the new pilot by copying these flights",
     )
+    option("--forget", action="append", default=[], metavar="LEVEL", help="stop rehearsing a level that it has learned")
+    option("--textbook", action="store_true", help="the algorithm as its paper has it: no aids, no Muon, plain Adam")
+    option("--tensorboard", metavar="DIR", help="also write the curves there, as TensorBoard's event files")
     option("--background", action="store_true", help="train in a detached process at the lowest priority")
-    option("--threads", type=number(int, 1, 64), default=2, metavar="N", help="for large networks (default: 2)")
+    option("--threads", type=number(int, 1, 64), default=2, metavar="N", help="how many cores to use (default: 2)")
 
     trainer = commands.add_parser(
         "trainer", help="reach the background trainer", description="Reach the background trainer."
@@ -82,57 +94,64 @@ def add(commands: Commands) -> None:
 
 def train(options: Options) -> Answer | None:
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ.get("RANK") != "0":
-        from alight.agents.parallel.ranks import follow
+        from alight.agents.parallel.torchrun import follow
 
         follow()
         return None
     if options.background:
         return _start_in_background(_request(options))
     with interruptible() as stop:
-        result = _train_here(_request(options), stop, options.threads)
-    rates = result["landing_rates"]
-    lands = "".join(f"\n  {name}: {rate:.1%}" for name, rate in rates.items()) if len(rates) > 1 else ""
-    return Answer(
-        result,
-        f"{REASONS[result['reason']]} after {result['train_seconds']:.1f} s. {result['pilot']}, generation "
-        f"{result['generation']}, lands {result['landing_rate']:.1%} "
-        f"with a mean score of {result['mean_score']:.0f}.{lands}",
-    )
+        summary = _train_here(_request(options), stop)
+    return Answer(summary, _in_words(summary))
+
+
+def _in_words(summary: Summary) -> str:
+    text = f"{REASONS[summary['reason']]} after {summary['train_seconds']:.1f} s. {summary['why']}".strip()
+    if summary["landing_rate"] is not None:
+        text += (
+            f" {summary['pilot']}, generation {summary['generation']}, lands {summary['landing_rate']:.1%} "
+            f"with a mean score of {summary['mean_score']:.0f}."
+        )
+    rates, set_aside = summary["landing_rates"], summary["set_aside"]
+    lines = [f"  {name}: {rate:.1%}{' (set aside)' if name in set_aside else ''}" for name, rate in rates.items()]
+    return "\n".join([text, *lines]) if len(lines) > 1 else text
 
 
 def _request(options: Options) -> "Request":
     from alight.agents.plan import Request
     from alight.sim.replay import load_replay
 
-    same = ("pilot", "algorithm", "level", "seed", "target", "seconds", "decisions", "reward", "origin")
+    same = "pilot algorithm seed target seconds decisions reward origin background threads textbook tensorboard"
+    levels = options.level or [Request.level]
     return Request(
+        level=levels[0] if len(levels) == 1 else tuple(levels),
         settings=settings_from(options.set),
         imitate=tuple(map(load_replay, options.imitate)),
-        background=options.background,
-        **{name: getattr(options, name) for name in same},
+        forget=tuple(options.forget),
+        **{name: getattr(options, name) for name in same.split()},
     )
 
 
-def _train_here(request: "Request", stopping: Flag, threads: int) -> dict[str, Any]:
+def _train_here(request: "Request", stop: Flag) -> Summary:
     from alight.agents.training import train
 
-    limit = "seconds" if request.seconds or not request.decisions else "decisions"
-    total = getattr(request, limit)
+    by_seconds = bool(request.seconds) or not request.decisions
+    total = request.seconds if by_seconds else request.decisions
     shape = "{desc}{percentage:3.0f}%|{bar}| {elapsed}{postfix}" if total else "{desc}{elapsed}{postfix}"
     with progress_bar(total, bar_format=shape, miniters=0) as bar:
 
-        def listen(event: dict[str, Any]) -> None:
+        def listen(event: Event) -> None:
             if event["event"] == "start":
                 bar.set_description(f"Training {event['pilot']}", refresh=False)
             elif event["event"] == "check":
-                bar.set_postfix_str(
-                    f"generation {event['generation']} lands {event['landing_rate']:.0%}", refresh=False
-                )
+                bar.set_postfix_str(f"generation {event['generation']} lands {event['landing_rate']:.0%}", False)
             elif event["event"] == "notice":
-                bar.write(f"alight: {event['text']}", file=sys.stderr)
-            bar.update(min(event[limit], total or event[limit]) - bar.n)
+                with bar.external_write_mode(sys.stderr) if sys.stderr.isatty() else nullcontext():
+                    warn(event["text"])
+            done = event["seconds"] if by_seconds else event["decisions"]
+            bar.update(min(done, total or done) - bar.n)
 
-        return train(request, listen=listen, stop=stopping, threads=min(threads, os.cpu_count() or 1))
+        return train(request, listen=listen, stop=stop)
 
 
 def _start_in_background(request: "Request") -> Answer:

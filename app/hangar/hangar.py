@@ -1,39 +1,45 @@
-"""The hangar's state: the pilots, the one that is picked, and the measuring of its results."""
+"""The hangar's state: the pilots, the one that is picked, its career, and the measuring of its results."""
 
+from dataclasses import replace
 from typing import ClassVar
 
+from alight.app.hangar.career import career_of
 from alight.app.hangar.measuring import MEASURE, Measuring
 from alight.app.jobs.job import Job
+from alight.app.play.logbook import Logbook
+from alight.app.play.tally import Tally, tally_of
+from alight.models.endless import AnyLevel
 from alight.models.names import ACE
 from alight.models.record import Generation, Record, Result
 from alight.models.store import Store
 from alight.sim.errors import AlightError, explain
 from alight.sim.level import levels_named
+from alight.sim.level_format import Level
 
 FLIGHTS_PER_LEVEL = 300
+# Unasked, it measures this many levels at a time, so that the table fills as the player watches.
+LEVELS_AT_A_TIME = 6
 
 
 class Hangar:
     """`ace` is shown as a pilot with one generation. A pilot whose record cannot be read has none."""
 
-    # ace has no record in the store, so it is measured when it is first picked, and remembered until the game ends.
+    # ace has no record in the store, so its results are remembered only until the game ends.
     _results_of_ace: ClassVar[dict[str, Result]] = {}
 
-    def __init__(self, store: Store) -> None:
-        self.store, self.levels = store, levels_named("all")
+    def __init__(self, store: Store, pilot: str | None = None) -> None:
+        self.store, self._listed, self._logbook = store, levels_named("all"), Logbook()
         card = store.load(ACE).card
         only = Generation(card.generation, card.decisions)
-        self._ace = Record(
-            name=ACE, algorithm=card.algorithm, best=only.number, generations=(only,), results=self._results_of_ace
-        )
+        self._ace = Record(name=ACE, algorithm=card.algorithm, best=only.number, generations=(only,))
         self._read: dict[str, tuple[int, Record]] = {}  # by folder, with the time at which its record was written
         self.problems: dict[str, str] = {}
         self.measuring: tuple[str, Job] | None = None
-        self._picked = ""
-        self.generation = 0
-        self.level = next(at for at, level in enumerate(self.levels) if level.name == "classic")
-        self.refresh()
-        self.pick(self.selected or ACE)
+        self._unmeasurable: set[str] = set()
+        self._picked = pilot or store.selected() or ACE
+        self.generation = -1
+        self.row = next(at for at, level in enumerate(self._listed) if level.name == "classic")
+        self.reread()
 
     @property
     def record(self) -> Record:
@@ -44,56 +50,91 @@ class Hangar:
         return self.record.name != ACE
 
     @property
+    def level(self) -> AnyLevel:
+        return self.levels[self.row]
+
+    @property
     def reference(self) -> str:
         """The picked generation, as `Store.load` takes it."""
         record = self.record
         return record.name if self.generation == record.best else f"{record.name}@{self.generation}"
 
+    @property
+    def is_measuring(self) -> bool:
+        return self.measuring is not None and self.measuring[0] == self.record.name
+
     def pick(self, name: str) -> None:
-        self._picked = name
-        self.generation = self.record.best
-        self._look_at_picked()
-        if not (self.is_own or self._ace.results or self.measuring):
-            self.measure()
+        self.stop_measuring()
+        self._picked, self.generation = name, -1
+        self.refresh()
+
+    def reread(self) -> None:
+        """With the player's flights and races, which change only while another screen is on top."""
+        self._logbook.entries()
+        self._shown: Record | None = None
+        self.refresh()
 
     def refresh(self) -> None:
         """Read again the records that have changed, as those in training do."""
-        self._read = {name: self._reread(name) for name in self.store.names()}
-        self.pilots = [*(record for _, record in self._read.values()), self._ace]
-        self.selected = self.store.selected()
-        self._look_at_picked()
-
-    def measure(self) -> None:
-        """Have a worker fly the picked pilot's best generation on every level, in place of any other's."""
-        self.close()
-        request = Measuring(self.record.name, self.levels, FLIGHTS_PER_LEVEL)
-        self.measuring = request.pilot, Job().start(MEASURE, request, self.store)
-
-    def collect(self) -> None:
-        """Keep what has been measured, once it is there."""
-        if not self.measuring or not self.measuring[1].done:
-            return
-        (name, worker), self.measuring = self.measuring, None
-        if worker.error:
-            raise AlightError(worker.error)
-        results = worker.result or {}
-        if name == ACE:
-            self._results_of_ace.update(results)
-        else:
-            self.store.add_results(name, results)
-        self.refresh()
-
-    def close(self) -> None:
-        if self.measuring:
-            self.measuring[1].stop()
-
-    def _look_at_picked(self) -> None:
-        record = self.record
+        self._read = {name: self._record_of(name) for name in self.store.names()}
+        self.pilots = [*(record for _, record in self._read.values()), replace(self._ace, results=self._results_of_ace)]
+        self.selected, record = self.store.selected(), self.record
         if all(generation.number != self.generation for generation in record.generations):
             self.generation = record.best
         self.in_training = self.is_own and bool(record.generations) and self.store.in_training(record.name)
+        if record is not self._shown:
+            self._show(record)
 
-    def _reread(self, name: str) -> tuple[int, Record]:
+    def measure(self, levels: list[Level] | None = None) -> None:
+        """Have a job fly the picked pilot's best generation, by default on every level."""
+        self.stop_measuring()
+        request = Measuring(self.record.name, levels or self._real_levels(), FLIGHTS_PER_LEVEL)
+        self.measuring = request.pilot, Job().start(MEASURE, request, self.store)
+
+    def keep_measuring(self) -> None:
+        """Keep what has been measured, and go on to the levels on which the picked pilot's best has no result."""
+        if self.measuring and self.measuring[1].done:
+            (name, job), self.measuring = self.measuring, None
+            self._keep(name, job)
+        record = self.record
+        if self.measuring or self.in_training or not record.generations or record.name in self._unmeasurable:
+            return
+        results = [(level, record.result_on(level)) for level in self._real_levels()]
+        if missing := [level for level, result in results if not result or result.generation != record.best]:
+            self.measure(missing[:LEVELS_AT_A_TIME])
+
+    def stop_measuring(self) -> None:
+        if self.measuring:
+            self.measuring[1].stop()
+        self.measuring = None
+
+    def _keep(self, name: str, job: Job) -> None:
+        self._unmeasurable.add(name)  # until this has worked, so that a failure is told only once
+        if job.error:
+            raise AlightError(job.error)
+        if name == ACE:
+            self._results_of_ace.update(job.result)
+        elif name in self.store and not self.store.in_training(name):
+            self.store.add_results(name, job.result)
+        self._unmeasurable.discard(name)
+        self.refresh()
+
+    def _real_levels(self) -> list[Level]:
+        return [level for level in self.levels if isinstance(level, Level)]
+
+    def _show(self, record: Record) -> None:
+        """Its levels are those in the game's list, and any other that it rehearses."""
+        self._shown, listed = record, {level.identity for level in self._listed}
+        self.levels: list[AnyLevel] = [*self._listed]
+        self.tally = Tally()
+        try:
+            self.levels += [level for level in record.learned_levels() if level.identity not in listed]
+            self.tally = tally_of(record.name) if record.generations else Tally()
+        finally:
+            self.row = min(self.row, len(self.levels) - 1)
+            self.career = career_of(record, self.levels, self._logbook)
+
+    def _record_of(self, name: str) -> tuple[int, Record]:
         try:
             written = (self.store.folder(name) / "pilot.json").stat().st_mtime_ns
             known = self._read.get(name)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from threading import Event as Flag
 from typing import NamedTuple
 
-from alight.models.evaluation import evaluate
+from alight.models.measuring import measure
 from alight.models.record import Result
 from alight.models.store import Store
 from alight.sim.level_format import Level
 
-MEASURE = f"{__name__}:measure"
+MEASURE = f"{__name__}:measure_all"
 
 
 class Measuring(NamedTuple):
@@ -18,11 +18,12 @@ class Measuring(NamedTuple):
     flights: int
 
 
-def measure(request: Measuring, store: Store, stop: Flag) -> dict[str, Result]:
-    pilot, results = store.load(request.pilot), {}
-    for level in request.levels:
-        flown = evaluate(pilot, level, request.flights, 0, lambda ended, failed: stop.is_set())
-        if stop.is_set():
-            break
-        results[level.name] = Result(pilot.card.generation, request.flights, flown.landing_rate, flown.score.mean())
-    return results
+def measure_all(request: Measuring, store: Store, stop: Flag) -> dict[str, Result]:
+    """By each level's identity. Once stopped, it has nothing to give."""
+    pilot = store.load(request.pilot)
+    results = {
+        level.identity: measure(pilot, level, request.flights, watch=lambda ended, failed: stop.is_set())
+        for level in request.levels
+        if not stop.is_set()
+    }
+    return {} if stop.is_set() else results

@@ -1,46 +1,52 @@
-"""A run: its swarm, its curves, and the buttons that pause and stop it."""
+"""A run: its swarm over the whole screen, the story of the generation in view, and its charts a key away."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
 
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
+from alight.app.drawing.theme import Colour
 from alight.app.jobs.following import FollowedRun
+from alight.app.play.fly_scene import FlyScene
+from alight.app.play.logbook import Logbook
 from alight.app.play.watch_scene import WatchScene
 from alight.app.shell.file_chooser import ask_where_to_save
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
-from alight.app.train.run_view import RunView
-from alight.app.train.training import outcome_of, training_of
-from alight.sim.errors import AlightError
-from alight.sim.level import levels_named, load_level
+from alight.app.train import story_card
+from alight.app.train.buttons import Action, button_row
+from alight.app.train.charts import draw_charts
+from alight.app.train.run_view import SwarmView
+from alight.app.train.story import Story
+from alight.app.train.training import training_of
+from alight.app.train.versus import your_figure
+from alight.app.train.words import outcome_of, sentence
+from alight.models.endless import CAVES, AnyLevel
 from alight.sim.level_format import Level
 
+BAR = theme.faded(theme.NIGHT, 0.82)
+TOP, CARD_WIDTH, MOST_STATUS = 56, 250, 100
 STATES = {
     "starting": "Warming up…",
-    "training": "Training. It goes on if you leave this screen.",
+    "training": "It is practising, and does more of whatever brings it nearer to a landing. It goes on if you leave.",
     "paused": "Paused and saved.",
     "resting": "Resting until the computer is plugged in.",
     "saving": "Saving, and judging the last generation…",
 }
 
 
-def duration(seconds: float) -> str:
-    if seconds < 60:
-        return f"{seconds:.1f} s"
-    minutes, hours = int(seconds // 60), int(seconds // 3600)
-    return f"{hours} h {minutes % 60} min" if hours else f"{minutes} min {int(seconds % 60)} s"
-
-
 class RunScene(Scene):
-    def __init__(self, window: Window, run: FollowedRun) -> None:
+    """With `again`, a run that is over offers to train again."""
+
+    def __init__(self, window: Window, run: FollowedRun, again: Callable[[], object] | None = None) -> None:
         super().__init__(window)
-        self.run, self.training = run, training_of(window)
-        self._asked = self.training.request.level if run.job and self.training.request else None
-        self.levels = _levels_of(run, self._asked)
-        self.view = RunView(run, self.levels)
-        self._notices, self._was_over = 0, run.over
+        self.run, self.training, self._again = run, training_of(window), again
+        self.charts = False
+        self._was_over = run.over
+        self._begin(self.training.levels if run is self.training.run else _levels_in_log(run))
 
     def update(self, seconds: float) -> None:
         run = self.run
@@ -48,81 +54,127 @@ class RunScene(Scene):
             self.training.watched, self.training.unseen = True, False
         else:
             run.update(seconds)
+        if not self._knows_levels and run.log and run.log.start:
+            self._begin(_levels_in_log(run) or [Level()])
         if run.over and run.job:
             self.training.keep_warm()
         if run.over and not self._was_over:
-            self._was_over, self.view.waiting = True, ""
+            self._was_over = True
             if self.window.ui.focus in ("Pause", "Stop"):
-                self.window.ui.focus = "Watch it fly"
-        self.view.update(seconds)
-        for text in run.log.notices[self._notices :] if run.log else ():
-            self.window.toast(text, problem=True)
-            self._notices += 1
+                self.window.ui.focus = "Race it"
+        if self.story.update(seconds):
+            self.window.sound.play("milestone")
+        if not self.charts:
+            self._swarm.update(seconds)
+
+    def on_key(self, key: str) -> bool:
+        if key == "C":
+            self._turn_over()
+        elif key == "R" and self._flies:
+            self._race()
+        elif key == "L" and len(self.story.levels) > 1:
+            self.story.lapse.next_level()
+        else:
+            return False
+        return True
+
+    def back(self) -> None:
+        if self.charts:
+            self._turn_over()
+        else:
+            super().back()
 
     def close(self) -> None:
         self.training.watched = False
 
     def draw(self, ui: w.Ui) -> None:
-        log = self.run.log
-        ground = self.levels[0].title if len(self.levels) == 1 else f"{len(self.levels)} levels"
-        about = [self.run.pilot, *([log.start["algorithm"]] if log and log.start else []), ground]
-        buttons, room = w.page(ui, "Train", " · ".join(about)).cut_bottom(theme.ROW, 14)
-        left, right = room.cut_left(min(0.58 * room.width, (room.height - 100) * 1.4), 14)
-        status, swarm = left.cut_bottom(max(136, left.height - 0.85 * left.width), 14)
-        self.view.draw_swarm(ui, swarm)
-        self._status(ui, w.panel(ui, status, theme.CARD))
-        self.view.draw_curves(ui, w.panel(ui, right, theme.CARD))
-        self._buttons(ui, buttons)
-
-    def _status(self, ui: w.Ui, rect: Rect) -> None:
-        run, log = self.run, self.run.log
-        latest = log.latest if log else {"seconds": 0, "flights": 0}
-        figures = {
-            "Time spent": duration(latest["seconds"]),
-            "Flights flown": f"{latest['flights']:,}",
-            "Generation": str(log.checks[-1]["generation"]) if log and log.checks else "-",
-            "Best generation": str(log.checks[-1]["best"]) if log and log.checks else "-",
-        }
-        if run.error:  # It needs the room.
-            w.paragraph(ui, rect, outcome_of(run), colour=theme.BAD)
-            return
-        top, words = rect.cut_top(48, 8)
-        for cell, (caption, value) in zip(top.columns(len(figures), 4), figures.items(), strict=True):
-            w.figure(ui, cell, caption, value)
-        text, colour = (outcome_of(run), theme.GOOD) if run.over else (STATES[run.state], theme.MUTED)
-        w.paragraph(ui, words, text, colour=colour)
-
-    def _buttons(self, ui: w.Ui, rect: Rect) -> None:
-        run, lapse = self.run, self.view.lapse
-        flies, resume = bool(run.log and run.log.checks), run.state == "paused"
-        # By name: the label, whether it is enabled, and what it does.
-        buttons: dict[str, tuple[str, bool, Callable[[], object]]] = {}
-        if run.over:
-            buttons["Watch it fly"] = "Watch it fly", flies, self._watch
-            buttons["Train again"] = "Train again", True, self._train_again
+        text, colour = self._status()
+        words_height = min(MOST_STATUS, w.paragraph_height(ui, ui.rect.width - 2 * theme.MARGIN, text))
+        top, room = ui.rect.cut_top(TOP, 0)
+        bottom = room.cut_bottom(words_height + theme.ROW + 34, 0)[0]
+        # The swarm keeps its place however many lines the status takes.
+        card, area = room.cut_bottom(theme.ROW + 58, 0)[1].inset(14, 12).cut_right(CARD_WIDTH, 12)
+        self._swarm.draw_world(ui, ui.rect, area)
+        if self.charts:
+            check, panel = self.story.check, Rect(14, top.bottom + 8, room.width - 28, bottom.y - top.bottom - 16)
+            draw_charts(ui, w.panel(ui, panel, theme.CARD), self.run, check["seconds"] if check else None)
         else:
-            steered = run.state in ("training", "paused", "resting")
-            buttons["Pause"] = "Resume" if resume else "Pause", steered, lambda: run.tell("run" if resume else "pause")
-            buttons["Stop"] = "Stop", run.state != "saving" and bool(run.job or run.log), lambda: run.tell("stop")
-        buttons["Replay time-lapse"] = "Replay time-lapse", flies, lapse.replay
-        buttons["Skip ahead"] = "Skip ahead", flies and not lapse.caught_up, lapse.skip
-        buttons["Save CSV"] = "Save CSV", flies, self._save_csv
+            if stuck := self.story.stuck:
+                self._swarm.mark(ui, np.array(stuck["ends"]))
+            story_card.draw_card(ui, card, self.story)
+            story_card.draw_announcement(ui, area, self.story)
+        for bar in top, bottom:
+            ui.canvas.box(bar, BAR)
+        self._heading(ui, top.inset(theme.MARGIN, 0))
+        buttons, words = bottom.inset(theme.MARGIN, 12).cut_bottom(theme.ROW)
+        w.paragraph(ui, words, text, colour=colour)
         # The focus keeps off Stop, which a second press of Enter on Start would otherwise hit.
-        if run.state == "starting":
+        if self.run.state == "starting":
             ui.focus = "Pause"
-        for cell, (name, (text, enabled, action)) in zip(rect.columns(len(buttons)), buttons.items(), strict=True):
-            waits = name == "Pause" and run.state == "starting"
-            if w.button(ui, cell, text, name == "Watch it fly", enabled or waits, name) and enabled:
-                action()
+        button_row(ui, buttons, self._actions())
+
+    def _begin(self, levels: Sequence[AnyLevel]) -> None:
+        """Another process's run tells its levels only once its log has begun."""
+        self._knows_levels = bool(levels)
+        self.story = Story(self.run, levels or [Level()], partial(your_figure, Logbook()))
+        self._swarm = SwarmView(self.story.lapse, theme.pilot_colour(self.run.pilot))
+
+    @property
+    def _flies(self) -> bool:
+        return bool(self.run.log and self.run.log.checks)
+
+    def _status(self) -> tuple[str, Colour]:
+        if self.run.over:
+            return outcome_of(self.run)
+        if self.run.state == "training" and (stuck := self.story.stuck):
+            return sentence(stuck["text"]), theme.ACCENT
+        if self.charts and self.run.state == "training":
+            return (
+                "Every figure is against the seconds of this run. The line marks the generation in view.",
+                theme.MUTED,
+            )
+        return STATES[self.run.state], theme.MUTED
+
+    def _heading(self, ui: w.Ui, rect: Rect) -> None:
+        run = self.run
+        offers = [("L", "Next level")] if len(self.story.levels) > 1 and not self.charts else []
+        offers += [("C", "Swarm" if self.charts else "Charts"), *([("R", "Race")] if self._flies else [])]
+        keys, rect = rect.cut_right(112 * len(offers) + 90)
+        name, rest = rect.cut_left(min(0.6 * rect.width, ui.canvas.measure(run.pilot, theme.HEADING, True)), 16)
+        w.label(ui, name, run.pilot, theme.HEADING, theme.pilot_colour(run.pilot), bold=True)
+        algorithm = run.log.start["algorithm"] if run.log and run.log.start else ""
+        w.label(ui, rest.moved(0, 2), " · ".join(filter(None, [self.story.title, algorithm])), colour=theme.MUTED)
+        if (key := w.hints(ui, keys, [*offers, ("ESCAPE", "Back")], 1.0)) and not self.on_key(key):
+            self.back()
+
+    def _actions(self) -> dict[str, Action]:
+        run, lapse, flies = self.run, self.story.lapse, self._flies
+        if run.over:
+            actions = {"Race it": Action(self._race, flies, primary=True), "Watch it fly": Action(self._watch, flies)}
+            if self._again:
+                actions["Train again"] = Action(self._again)
+        else:
+            actions = {
+                "Pause": Action(self._pause, run.state != "saving", "Resume" if run.state == "paused" else "Pause"),
+                "Stop": Action(lambda: run.tell("stop"), run.state != "saving" and bool(run.job or run.log)),
+            }
+        if not self.charts:
+            actions["Replay time-lapse"] = Action(lapse.replay, flies)
+            actions["Skip ahead"] = Action(lapse.skip, flies and not lapse.caught_up)
+        return actions | {"Save CSV": Action(self._save_csv, flies)}
+
+    def _turn_over(self) -> None:
+        self.charts = not self.charts
+
+    def _pause(self) -> None:
+        if self.run.state != "starting":
+            self.run.tell("run" if self.run.state == "paused" else "pause")
+
+    def _race(self) -> None:
+        self.window.push(FlyScene(self.window, self.story.level, rival=self.run.store.load(self.run.pilot)))
 
     def _watch(self) -> None:
-        self.window.push(WatchScene(self.window, self.run.store.load(self.run.pilot), self.levels[0]))
-
-    def _train_again(self) -> None:
-        from alight.app.train.train_scene import TrainScene
-
-        several = "campaign" if len(self.levels) > 1 else self.levels[0].name
-        self.window.replace(TrainScene(self.window, self.run.pilot, self._asked or several))
+        self.window.push(WatchScene(self.window, self.run.store.load(self.run.pilot), self.story.level))
 
     def _save_csv(self) -> None:
         if log := self.run.log:
@@ -130,12 +182,7 @@ class RunScene(Scene):
             ask_where_to_save(self.window, "Save the curves as", name, log.save_csv)
 
 
-def _levels_of(run: FollowedRun, asked: str | None) -> list[Level]:
-    """Those of the run's levels that are still there to be shown."""
-    levels = []
-    with suppress(AlightError):
-        levels = levels_named(asked) if asked else []
-    for name in run.log.start.get("levels", []) if run.log and not levels else []:
-        with suppress(AlightError):
-            levels.append(load_level(name))
-    return levels or [load_level("classic")]
+def _levels_in_log(run: FollowedRun) -> Sequence[AnyLevel]:
+    if not run.log:
+        return []
+    return [CAVES] if run.log.start.get("levels") == [CAVES.name] else run.log.levels()

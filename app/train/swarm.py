@@ -9,9 +9,9 @@ import numpy as np
 from alight.models.pilot import Pilot
 from alight.models.record import TIME_LAPSE
 from alight.sim import constants as c
-from alight.sim.elements import pad_at
 from alight.sim.errors import AlightError, explain
 from alight.sim.level_format import Level
+from alight.sim.pads import next_pad
 from alight.sim.route import path_length
 from alight.sim.schema import Span
 from alight.sim.starts import Starts
@@ -26,6 +26,10 @@ STORY_SEED = 5
 KNACK_RATE = 0.95
 # Wrecks go on falling in the world, and fast bodies are dear to simulate.
 PUT_BACK_EVERY = 20
+# A drone that gets this much nearer to the last pad than it has ever been keeps its swarm on the screen.
+HEADWAY_M = 0.5
+# How far the drones are spread round a level's only start, at which they would all be one.
+NUDGE_M = 0.4
 
 
 class Swarm:
@@ -33,9 +37,11 @@ class Swarm:
 
     def __init__(self, pilot: Pilot, level: Level, seed: int, drones: int = DRONES) -> None:
         self.pilot, self.level = pilot, level
-        self._world = World(level, _starts_round_one_pad(level, seed, drones))
+        self.nudged = not level.is_mission and all(span.low == span.high for span in (level.drone.x, level.drone.y))
+        self._world = World(level, _starts_round_one_pad(_spread(level) if self.nudged else level, seed, drones))
         self.state = self.before = self._world.state
         self.frames = self.quiet_frames = 0
+        self._nearest = self.state.path.copy()
 
     @property
     def landed(self) -> int:
@@ -50,7 +56,7 @@ class Swarm:
         world, self.before = self._world, self.state
         ended = self.before.outcome > 0
         if self.frames % self.pilot.card.frames_per_decision == 0:
-            self._throttles = self.pilot.throttles(self.level, self.before)
+            self._throttles = self.pilot.throttles(self.level, world.sensed)
         if self.frames % PUT_BACK_EVERY == 0 and ended.any():
             world.place(ended.nonzero()[0], self.before[ended])
         world.advance(self._throttles)
@@ -58,13 +64,17 @@ class Swarm:
         self.frames += 1
         if self.level.pad.moves:
             # What has landed rides along with the pad.
-            pad = pad_at(self.level.pad, state, np.full(len(state), float(self.frames)))
+            state.frame[...] = self.frames
+            pad = next_pad(self.level, state, state.frame)
             across, up = (pad - state.table[PAD])[:2] * state.landed
             for x, y in (state.x, state.y), (state.load_x, state.load_y):
                 x += across
                 y += up
             state.table[PAD] = pad
-        self.quiet_frames = 0 if (state.outcome != self.before.outcome).any() else self.quiet_frames + 1
+        headway = (state.path < self._nearest - HEADWAY_M) & self.level.is_mission
+        self._nearest[headway] = state.path[headway]
+        eventful = headway.any() or (state.outcome != self.before.outcome).any()
+        self.quiet_frames = 0 if eventful else self.quiet_frames + 1
 
     def is_over(self, patience: int) -> bool:
         if self.flying:
@@ -86,6 +96,7 @@ class TimeLapse:
         self.generation: int | None = None
         self.problem = ""  # why there is no swarm
         self.caught_up = self._skipping = False
+        self.wanted: Level | None = None  # for the next swarm of the final generation, in place of the next in turn
         self._waves = self._told = 0
 
     @property
@@ -108,6 +119,11 @@ class TimeLapse:
         self._skipping = True
         self.next()
 
+    def next_level(self) -> None:
+        at = self.levels.index(self.swarm.level) if self.swarm else -1
+        self.wanted = self.levels[(at + 1) % len(self.levels)]
+        self.skip()
+
     def next(self) -> None:
         # Generations are thinned out as a pilot trains, so some of the story may be gone.
         while not self._skipping and self._told < len(self.story):
@@ -115,8 +131,9 @@ class TimeLapse:
             if self._fly(self.story[self._told - 1], self.levels[0], STORY_SEED):
                 return
         if self.final is not None and not (self.problem and self.generation == self.final):
+            level, self.wanted = self.wanted or self.levels[self._waves % len(self.levels)], None
             self._waves, self.caught_up = self._waves + 1, True
-            self._fly(self.final, self.levels[(self._waves - 1) % len(self.levels)], STORY_SEED + self._waves)
+            self._fly(self.final, level, STORY_SEED + self._waves)
 
     def _fly(self, generation: int, level: Level, seed: int) -> bool:
         self.generation, self.swarm, self.problem = generation, None, ""
@@ -127,6 +144,12 @@ class TimeLapse:
         return self.swarm is not None
 
 
+def _spread(level: Level) -> Level:
+    (x, _), (y, _), (width, height) = level.drone.x, level.drone.y, level.size
+    across = Span(max(0, x - NUDGE_M), min(width, x + NUDGE_M))
+    return replace(level, drone=replace(level.drone, x=across, y=Span(y, min(height, y + NUDGE_M))))
+
+
 def _starts_round_one_pad(level: Level, seed: int, drones: int) -> State:
     first = Starts(level, seed).take(1)
     x, y = float(first.home_x[0]), float(first.home_y[0])
@@ -134,7 +157,7 @@ def _starts_round_one_pad(level: Level, seed: int, drones: int) -> State:
     if level.pad.moves:
         # Each start was free of the pad at its own phase, and may not be at the shared one.
         starts.pad_phase[...] = first.pad_phase
-        starts.table[PAD] = pad_at(level.pad, starts, starts.frame)
+        starts.table[PAD] = next_pad(level, starts, starts.frame)
         starts.path[...] = path_length(level, starts)
         beside = np.abs(starts.x - starts.pad_x) > (c.DRONE_WIDTH_M + level.pad.width) / 2
         clear = (starts.load_y > starts.pad_y + c.PAD_HEIGHT_M) | (starts.y < starts.pad_y - c.PAD_HEIGHT_M)

@@ -6,9 +6,9 @@ from alight.app.drawing.canvas import CENTRE
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.news import News
-from alight.app.train.run_scene import duration
 from alight.app.train.run_view import SwarmView
 from alight.app.train.swarm import TimeLapse
+from alight.app.train.words import duration
 from alight.models.record import Record
 from alight.models.store import Store
 from alight.sim.level_format import Level
@@ -21,10 +21,15 @@ class TimeLapseScene(Scene):
         story = [generation.number for generation in record.generations]
         self.lapse = TimeLapse(lambda number: store.load(f"{record.name}@{number}"), [level], story, record.best)
         self.lapse.next()
-        self._view = SwarmView(self.lapse)
+        self._view = SwarmView(self.lapse, theme.pilot_colour(record.name))
 
     def update(self, seconds: float) -> None:
         self._view.update(seconds)
+
+    def on_key(self, key: str) -> bool:
+        if action := {"ENTER": self.lapse.next, "R": self.lapse.replay, "END": self.lapse.skip}.get(key):
+            action()
+        return action is not None
 
     def draw(self, ui: w.Ui) -> None:
         lapse = self.lapse
@@ -33,20 +38,19 @@ class TimeLapseScene(Scene):
         note = (
             "The best" if lapse.caught_up else f"After {duration(seconds)} of training" if seconds else "At the start"
         )
-        self._view.draw(ui, room.centred(min(room.width, 1.5 * room.height), room.height), note)
-        actions = {"ENTER": lapse.next, "R": lapse.replay, "END": lapse.skip}
+        self._view.draw(ui, room, note)
         if key := w.hints(ui, keys, [("ENTER", "Next"), ("R", "From the start"), ("END", "Skip to the best")]):
-            actions[key]()
+            self.on_key(key)
 
 
 class BeforeAndAfterScene(Scene):
-    """Both generations fly from the same starts. It opens on the level that changed most."""
+    """Both generations fly from the same starts."""
 
-    def __init__(self, window: Window, news: News) -> None:
+    def __init__(self, window: Window, news: News, at: int = 0) -> None:
         super().__init__(window)
         self.news, self.changes = news, news.changes
         self._generations = news.before, news.after
-        self._show(0)
+        self._show(min(at, len(self.changes) - 1))
 
     def update(self, seconds: float) -> None:
         hold = not all(view.lapse.wave_is_over for view in self.views)
@@ -67,7 +71,8 @@ class BeforeAndAfterScene(Scene):
 
     def _show(self, at: int) -> None:
         self._at, store, pilot = at, self.news.store, self.news.pilot
+        levels, colour = [self.changes[at].level], theme.pilot_colour(pilot)
         self.views = [
-            SwarmView(TimeLapse(lambda number: store.load(f"{pilot}@{number}"), [self.changes[at].level], final=each))
+            SwarmView(TimeLapse(lambda number: store.load(f"{pilot}@{number}"), levels, final=each), colour)
             for each in self._generations
         ]

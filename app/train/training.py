@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from alight.agents.plan import Request
+from alight.agents.plan import Request, plan
 from alight.app.jobs.following import FollowedRun
 from alight.app.jobs.job import TRAIN, Spare
 from alight.app.shell.clock import Chore
 from alight.app.shell.window import Window
-from alight.models import background, runs
+from alight.app.train.words import outcome_of
+from alight.models import background
+from alight.models.endless import AnyLevel
 from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.errors import AlightError
@@ -31,17 +34,6 @@ def activity(window: Window) -> str:
     return training_of(window).activity
 
 
-def outcome_of(run: FollowedRun) -> str:
-    """A sentence on how it ended."""
-    end = run.log.end if run.log else None
-    if run.error or not end:
-        return run.error[:1].upper() + run.error[1:] or "Stopped before it began."
-    return (
-        f"{runs.REASONS[end['reason']]}. {run.pilot}, generation {end['generation']}, "
-        f"lands {end['landing_rate']:.1%} with a mean score of {end['mean_score']:.0f}."
-    )
-
-
 class Training:
     """The window's own run, and a warm trainer for the next."""
 
@@ -49,7 +41,7 @@ class Training:
         """`announce` is told how a run ended, and whether that is a problem, unless the run is `watched`."""
         self.store, self._announce = store, announce
         self.run: FollowedRun | None = None
-        self.request: Request | None = None
+        self.levels: list[AnyLevel] = []  # those that the run was asked for
         self.spare = Spare()
         self.watched = False
         self.unseen = False  # whether the run ended while the player was elsewhere
@@ -82,10 +74,9 @@ class Training:
     def start(self, request: Request) -> FollowedRun:
         if self.run and self.busy:
             raise AlightError(f"{self.run.pilot} is still in training. Stop that run first.")
-        assert request.pilot
-        job = self.spare.take()
-        self.request, self.run = request, FollowedRun(self.store, request.pilot, job)
-        job.start(TRAIN, request, self.store)
+        planned, job = plan(request, self.store), self.spare.take()
+        self.levels, self.run = planned.levels, FollowedRun(self.store, planned.name, job)
+        job.start(TRAIN, replace(request, pilot=request.pilot or planned.name), self.store)
         return self.run
 
     def update(self, seconds: float) -> None:
@@ -102,7 +93,8 @@ class Training:
                     self.store.select(run.pilot)
             if run.over and not self.watched:
                 self.unseen = True
-                self._announce(f"Training {run.pilot} failed. " * bool(run.error) + outcome_of(run), bool(run.error))
+                failed = f"Training {run.pilot} failed. " if run.error else ""
+                self._announce(failed + outcome_of(run)[0], bool(run.error))
 
     def close(self) -> None:
         self.spare.close()

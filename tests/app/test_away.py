@@ -10,9 +10,11 @@ import pytest
 
 from alight.agents.plan import Request
 from alight.app.jobs import background as background_trainer
+from alight.app.play.fly_scene import FlyScene
 from alight.models import background
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store
+from alight.sim.level import load_level
 
 
 @pytest.fixture
@@ -77,14 +79,12 @@ def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, s
     until(lambda: (gain() or 0) > 0.5)
     game = visit()
     game.sees("wren is still training in the background")
-    game.click("Stop")
+    game.click("Stop training")
     until(lambda: not background.status(store)["running"])
     game.sees("wren has been training")
     before, record = store.baseline("wren"), store.record("wren")
     assert record.best > before.generation
-    assert f"Classic: {before.results['classic'].landing_rate:.0%} to {record.results['classic'].landing_rate:.0%}" in (
-        game.text
-    )
+    assert game.scene.news.changes and str(game.scene.news.changes[0]) in game.text
     game.click("Before and after")
     game.sees(f"Generation {record.best}")
     assert f"Generation {before.generation}" in game.text
@@ -121,15 +121,24 @@ def test_a_selected_pilot_that_can_only_fly_leaves_the_training_to_another(visit
 
 
 def test_the_news_is_told_once(visit, store):
+    storm, wind = (load_level(name).identity for name in ("storm", "wind"))
     record = store.copy("ace", "wren")
-    store.save(replace(record, results={"storm": Result(record.best, 256, 0.71, 58.0)}))
+    store.save(
+        replace(record, results={storm: Result(record.best, 256, 0.71, 58.0), wind: Result(record.best, 256, 0, 0)})
+    )
     store.set_baseline("wren")
     best = record.best + 1
     grown = replace(record, generations=(*record.generations, Generation(best)), best=best)
-    store.save(replace(grown, results={"storm": Result(best, 256, 0.96, 80.0)}), ACE_FILE.read_bytes())
+    store.save(
+        replace(grown, results={storm: Result(best, 256, 0.96, 80.0), wind: Result(best, 256, 0, 0)}),
+        ACE_FILE.read_bytes(),
+    )
     game = visit()
-    assert "Storm: 71% to 96%, score 58 to 80" in game.text
-    game.press("Return")
+    assert "Storm: lands 71% to 96%, score 58 to 80" in game.text and "Wind" not in game.text
+    game.press("r")
+    assert isinstance(game.scene, FlyScene) and "Storm" in game.text and "wren" in game.text
+    game.press("Escape")
+    game.click("Before and after")
     game.tick(2)
     before, after = (view.lapse.swarm.state for view in game.scene.views)
     assert (before.table == after.table).all()

@@ -5,14 +5,17 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+from alight.agents.plan import Request, plan
 from alight.app.commands.cli import main
+from alight.models import runs
 from alight.models.store import ACE_FILE, Store
 
-COMMANDS = "play watch replay record train trainer evaluate export import pilots levels algorithms compare lab"
+COMMANDS = "play watch replay record train trainer evaluate export import pilots levels algorithms compare lab check"
 ALGORITHMS = "reinforce ac a2c a3c ppo dppo acer acktr dpg ddpg td3 sac"
 
 
@@ -96,6 +99,59 @@ def test_evaluate_copes_with_no_landings_and_with_several_levels(alight, answer,
     assert result["flights"] == len(result["levels"])
 
 
+def test_each_level_that_is_given_is_trained_on_and_an_edited_one_is_marked(alight, answer, tmp_path):
+    (tmp_path / "ledge.toml").write_text("pad.width = 2")
+    result = answer("train --pilot wren --level ledge.toml --level narrow --decisions 1 --textbook")
+    assert list(result["landing_rates"]) == ["ledge", "narrow"]
+    assert runs.RunLog(runs.run_files(Store().folder("wren"))[0]).start["settings"]["mirror"] is False
+    assert "outdated" not in alight("pilots").out
+    (tmp_path / "ledge.toml").write_text("pad.width = 3")
+    assert {name: each["outdated"] for name, each in answer("pilots")[1]["results"].items()} == {
+        "ledge": True,
+        "narrow": False,
+    }
+    assert "(outdated)" in alight("pilots").out
+
+
+def test_a_learned_level_can_be_forgotten(answer):
+    Store().copy("ace", "wren")
+    before = answer("pilots")[1]["learned"]
+    answer("train --decisions 1" + "".join(f" --forget {name}" for name in before if name != "classic"))
+    assert "storm" in before and answer("pilots")[1]["learned"] == ["classic"]
+
+
+def test_the_settings_listed_are_those_that_run_on_one_level_and_on_several(alight, answer):
+    listed = answer("algorithms ppo")[0]["settings"]
+    for key, request in {
+        "default": Request(),
+        "several_levels": Request(level="school"),
+        "textbook": Request(textbook=True),
+    }.items():
+        assert {each["name"]: each[key] for each in listed} == plan(request, Store()).values
+    assert any(each["default"] != each["several_levels"] for each in listed)
+    assert "On several levels" in alight("algorithms ppo").out
+
+
+def test_missions_are_listed_with_their_medals(answer, home):
+    (home / "levels").mkdir(parents=True)
+    mission = "size = [16, 6]\ndrone = {x = 2, y = 2}\npad = {x = 14, y = 1}\n"
+    (home / "levels/stated.toml").write_text(f"{mission}medals = [30, 20, 10]")
+    (home / "levels/proposed.toml").write_text(mission)
+    medals = {each["name"]: each["medals"] for each in answer("levels")}
+    assert (medals["classic"], medals["stated"]) == (None, {"bronze": 30, "silver": 20, "gold": 10})
+    assert medals["proposed"]["bronze"] > medals["proposed"]["silver"] > medals["proposed"]["gold"] > 0
+
+
+def test_a_mistake_in_a_users_algorithm_shows_their_traceback_and_none_of_ours(alight, tmp_path):
+    example = (Path(__file__).parents[2] / "examples/actor_critic.py").read_text()
+    (tmp_path / "mine.py").write_text(
+        f"{example}\n\nclass Mine(ActorCritic):\n    def step(self):\n        return 1 / 0\n"
+    )
+    done = alight("train --pilot wren --algorithm mine.py:Mine --decisions 1")
+    assert done.status == 1 and "return 1 / 0" in done.err and "ZeroDivisionError" in done.err
+    assert done.err.count('File "') == 1
+
+
 def test_the_listings_and_the_idle_trainer_answer_without_writing(alight, answer, home):
     assert [each["name"] for each in answer("algorithms")] == ALGORITHMS.split()
     assert "gamma" in alight("algorithms PPO").out
@@ -114,7 +170,10 @@ def test_a_damaged_note_from_the_background_trainer_is_passed_over(answer, home,
     assert answer("trainer status").items() >= {"running": False, "pilot": None}.items()
 
 
-@pytest.mark.parametrize(("listing", "path"), [("levels", "levels/bad.toml"), ("pilots", "pilots/pilot-x/pilot.json")])
+@pytest.mark.parametrize(
+    ("listing", "path"),
+    [("levels", "levels/bad.toml"), ("levels", "levels/x.toml.txt"), ("pilots", "pilots/pilot-x/pilot.json")],
+)
 def test_a_listing_names_a_damaged_file_and_lists_the_rest(alight, home, listing, path):
     whole = alight(f"{listing} --json")
     (home / path).parent.mkdir(parents=True)

@@ -3,16 +3,22 @@ from dataclasses import replace
 import pytest
 
 from alight.app.hangar import hangar
+from alight.app.play.fly_scene import FlyScene
+from alight.app.play.tally import count_race
 from alight.models import runs
+from alight.models.learned import Learned
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store
+from alight.sim.level import level_from, load_level
+
+STORM = load_level("storm")
 
 
 @pytest.fixture
 def store():
     """wren, with generations 0 to 2, of which the last is the best."""
     store, content = Store(), ACE_FILE.read_bytes()
-    record = replace(store.copy("ace", "wren"), generations=(), results={"storm": Result(2, 100, 0.71, 58.0)})
+    record = replace(store.copy("ace", "wren"), generations=(), results={STORM.identity: Result(2, 100, 0.71, 58.0)})
     for number in range(3):
         record = store.save(
             replace(record, generations=(*record.generations, Generation(number)), best=number), content
@@ -21,9 +27,13 @@ def store():
 
 
 @pytest.fixture
-def game(launch, store):
-    game = launch()
-    game.click("Hangar")
+def game(launch, store, monkeypatch):
+    """Among the details, in a hangar that measures nothing unasked."""
+    from alight.app.hangar.hangar_scene import HangarScene
+
+    monkeypatch.setattr(hangar.Hangar, "keep_measuring", lambda hangar: None)
+    game = launch(HangarScene)
+    game.click("Details")
     return game
 
 
@@ -35,8 +45,10 @@ def answer(game, button, text):
 
 
 def test_it_shows_results_and_lets_an_earlier_generation_fly_and_become_the_best(game, store):
+    game.press("Tab", *["Down"] * 9)
     assert "Storm 71.0% 58" in game.text
-    game.press("Tab", "Tab", "Tab", "Tab", "Tab", "Down", "Return")
+    game.click("Generations")
+    game.press("Home", "Down", "Return")
     assert game.scene.pilot.name == "wren@1"
     game.press("Escape")
     game.click("Time-lapse")
@@ -78,10 +90,10 @@ def test_export_asks_before_replacing_and_import_takes_a_path_or_a_drop(game, st
     assert file.read_text() == "precious"
     game.click("Replace")
     answer(game, "Import", f'"{file}"')
-    game.window.native.dispatch_event("on_file_drop", 0, 0, [str(file)])
-    game.tick()
+    game.drop(file)
+    assert game.scene.hangar.record.name == "a friend-2" and len(game.window.scenes) == 1
     assert store.names() == ["a friend", "a friend-2", "wren"]
-    assert store.load("a friend").content == store.load("wren").content
+    assert store.load("a friend").content == file.read_bytes()
 
 
 def test_a_pilot_in_training_cannot_be_deleted(game, store):
@@ -104,25 +116,58 @@ def test_a_damaged_pilot_is_listed_with_its_fault(game, store):
 def test_an_earlier_run_shows_its_curves_and_how_it_ended(game, store):
     reporter, counters = runs.Reporter(store.folder("wren")), {"seconds": 1.5, "decisions": 9, "flights": 1234}
     reporter.write({"event": "start", "pilot": "its old name", "algorithm": "ppo", "levels": ["storm"], **counters})
-    reporter.write({"event": "check", "generation": 2, "best": 2, "landing_rate": 0.37, "score": 20, **counters})
+    reporter.write(
+        {"event": "check", "generation": 2, "best": 2, "landing_rate": 0.37, "score": 20, **counters} | {"levels": {}}
+    )
     reporter.write({"event": "end", "reason": "error", "error": "training diverged.", **counters})
     game.click("Runs")
     game.sees("Run 1: ppo, storm, 1.5 s")
     game.press("Return")
-    for text in "Training diverged.", "37%", "of 100 landed":
+    for text in "Training diverged.", "1,234 practice flights", "of 100 landed":
         game.sees(text)
+    game.press("c")
+    game.sees("37%")
 
 
-def test_measuring_stores_a_result_for_every_level_and_ace_needs_no_asking(game, store, monkeypatch):
-    monkeypatch.setattr(hangar, "FLIGHTS_PER_LEVEL", 40)
-    game.scene.hangar.pilots[-1].results.clear()
-    store.copy("ace", "wren 2")
-    game.sees("wren 2")
-    game.press("End")
-    assert "Measuring…" in game.text
-    game.press("Up")
-    game.click("Measure")
-    game.until(lambda: not game.scene.hangar.measuring)
-    results = store.record("wren 2").results
-    assert set(results) == {level.name for level in game.scene.hangar.levels}
-    assert results["classic"].landing_rate > 0.95
+def test_a_changed_level_is_marked_and_one_whose_file_has_gone_can_be_left_out_of_rehearsal(game, store):
+    gone = level_from({"title": "Long gone", "fuel": 321}, "gone")
+    results = {"another version": Result(2, 100, 1.0, 70.0, level="classic")}
+    store.save(replace(store.record("wren"), results=results, learned={gone.identity: Learned.of(gone)}))
+    game.sees("Classic outdated")
+    assert "It landed 100.0% before Classic was changed" in game.text
+    game.press("Tab", "End")
+    game.sees("Training rehearses this level")
+    game.click("Stop rehearsing")
+    game.click("Stop rehearsing")
+    assert store.record("wren").learned == {} and "Long gone" not in game.text
+
+
+def test_the_career_is_measured_unasked_shows_medals_and_the_tally_and_is_one_key_from_a_race(
+    launch, store, monkeypatch
+):
+    from alight.app.hangar.hangar_scene import HangarScene
+
+    table = {
+        "title": "Hop",
+        "size": [9, 6],
+        "medals": [60, 50, 0.1],
+        "drone": {"x": 3, "y": 3},
+        "pad": {"x": 4, "y": 1},
+    }
+    levels = [load_level("classic"), level_from(table, "hop")]
+    monkeypatch.setattr(hangar, "levels_named", lambda name: levels)
+    monkeypatch.setattr(hangar, "FLIGHTS_PER_LEVEL", 20)
+    monkeypatch.setattr(hangar.Hangar, "_results_of_ace", {})
+    store.save(replace(store.record("wren"), learned={}))
+    for lead in 1, -1, -1:
+        count_race("wren", lead)
+    game = launch(HangarScene)
+    assert "Races won It 2, you 1" in game.text
+    game.sees("Hop Silver")
+    assert "wren 0 1 0 You 0 0 0" in game.text and "Levels led It 2, you 0" in game.text
+    assert store.record("wren").result_on(levels[0]).landing_rate > 0.9
+    game.press("Down")
+    assert "Hop Silver" not in game.text
+    game.sees("Hop Silver")
+    game.press("r")
+    assert isinstance(game.scene, FlyScene) and "ace" in game.text

@@ -2,15 +2,21 @@
 
 import csv
 import os
+import re
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
-from alight.agents.plan import Request
-from alight.app.train.form import FROM_ACE, NEW, Course
+from alight.agents.plan import Request, plan
+from alight.app.play.fly_scene import FlyScene
+from alight.app.train.form import FROM_ACE, NEW, Form
 from alight.app.train.training import Training
 from alight.models.store import Store
 from alight.sim.errors import AlightError
+from alight.sim.level import level_from, load_level
+from alight.sim.route import problem
 
 ENDLESS = Request("wren", seconds=600)
 
@@ -26,19 +32,9 @@ def wait(game, condition):
     game.until(condition, seconds=0.004)
 
 
-def test_fly_watch_and_train_in_one_sitting_by_keyboard(launch, tmp_path):
+def test_train_pause_fly_meanwhile_stop_and_race_it_by_keyboard(launch, tmp_path):
     game = launch()
-    game.press("Return", "Down", "Return")
-    flight = game.scene.flight
-    game.hold("Up")
-    game.until(lambda: flight.state.fuel[0] < flight.level.fuel)
-    game.release("Up")
-    game.until(lambda: flight.outcome)
-    game.press("Escape", "Escape", "Down", "Return", "Return")
-    game.sees("landed 1 of 1")
-
-    game.press("Escape", "Escape", "Down", "Return")
-    game.sees("Grow a pilot of your own")
+    game.click("Train")
     game.press("Up", "Up", "Left", "Down", "Down")
     assert "10 minutes are up" in game.text
     game.press("Return")
@@ -48,19 +44,24 @@ def test_fly_watch_and_train_in_one_sitting_by_keyboard(launch, tmp_path):
     wait(game, lambda: "Paused and saved" in game.text)
     paused_at = run.log.latest["decisions"]
     assert Store().record("rookie").decisions == paused_at
-    game.press("Return", "Escape", "Up", "Up", "Return", "Return")
-    assert game.scene.flight.outcome == 0
-    wait(game, lambda: run.log.checks[-1]["landing_rate"] > 0.8)
+    game.press("Return", "Escape")
+    wait(game, lambda: run.log.checks[-1]["landing_rate"] > 0.9)
+    assert "Training rookie: lands" in game.text
 
-    game.press("Escape", "Escape", "Down", "Down", "Return")
-    game.sees("Time-lapse")
-    assert game.scene.view.lapse.generation == 0
-    assert all(len(game.scene.view.curve(name).x) > 1 for name in ("landing_rate", "score", "critic_loss", "entropy"))
-    game.press("Right", "Return")
+    game.click("Train")
+    game.sees("Before any training")
+    assert "Generation 0" in game.text and "First landing" not in game.text and "Entropy" not in game.text
+    game.press("c")
+    for text in "Landing rate", "Approximate KL", "Clip fraction", "Explained variance", "a blind guess":
+        assert text in game.text
+    game.press("Escape", "Right", "Return")
     wait(game, lambda: "Stopped and saved" in game.text)
     game.click("Skip ahead")
-    game.until(lambda: game.scene.view.lapse.swarm.landed > 50)
-    assert game.scene.view.lapse.generation == Store().record("rookie").best
+    game.until(lambda: game.scene.story.lapse.swarm.landed > 50)
+    assert f"Generation {Store().record('rookie').best} The best" in game.text and "First landing" in game.text
+    game.press("r")
+    assert isinstance(game.scene, FlyScene) and "rookie" in game.text
+    game.press("Escape")
 
     game.click("Save CSV")
     game.press("ctrl+u")
@@ -93,23 +94,61 @@ def test_a_bad_setting_is_named_and_starts_nothing(launch, monkeypatch):
     game.sees("How many drones fly at once")
     game.click("drones")
     game.type("x")
-    game.click("Start")
-    typed = game.scene.course.changed["drones"]
-    assert typed.endswith("x")
     game.sees("must be a whole number from 1 to")
+    game.click("Start")
+    typed = game.scene.form.changed["drones"]
+    assert typed.endswith("x")
     assert f"not '{typed}'" in game.text
     assert game.scene.training.run is None
 
 
-def test_the_choices_add_up_to_an_order():
+def test_the_choices_add_up_to_a_request():
     store = Store()
     store.copy("ace", "wren")
-    course = Course(store)
-    assert course.request() == Request("wren", "ppo")
-    course.choose_pilot(NEW)
-    course.name = "WREN"
+    form = Form(store)
+    assert form.request() == Request("wren", "ppo", load_level("classic"))
+    form.choose_pilot(NEW)
+    form.name = "WREN"
     with pytest.raises(AlightError, match="already a pilot"):
-        course.request()
-    course.choose_pilot(FROM_ACE)
-    course.name, course.limit, course.changed = " lark", "It lands 99%", {"gamma": "0.9", "clip": ""}
-    assert course.request() == Request("lark", "ppo", target=0.99, origin="ace", settings={"gamma": "0.9"})
+        form.request()
+    form.choose_pilot(FROM_ACE)
+    form.name, form.limit, form.changed = " lark", "It lands 99%", {"gamma": "0.9", "clip": ""}
+    assert form.request() == Request(
+        "lark", "ppo", load_level("classic"), target=0.99, origin="ace", settings={"gamma": "0.9"}
+    )
+
+
+@pytest.mark.parametrize(("pilot", "level"), [("ace", "classic"), (None, "classic"), (None, "caves"), (None, "school")])
+@pytest.mark.parametrize("textbook", [False, True])
+def test_the_form_shows_the_settings_that_will_run(pilot, level, textbook):
+    form = Form(Store(), pilot, level)
+    form.textbook, form.changed = textbook, {"gamma": 0.5}
+    form.review()
+    if not form.problem:
+        assert {each["name"]: each["value"] for each in form.settings()} == plan(form.request(), Store()).values
+    else:
+        with pytest.raises(AlightError, match=re.escape(form.problem)):
+            plan(form.request(), Store())
+
+
+def test_the_form_says_what_is_wrong_with_a_level_and_names_files_that_it_cannot_list(launch, home, monkeypatch):
+    monkeypatch.setattr(Training, "keep_warm", lambda training: None)
+    (home / "levels").mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "samples/cases/walled.toml", home / "levels")
+    (home / "levels/mine.toml.txt").write_text("fuel = 100")
+    game = launch(train_scene(level="walled"))
+    game.sees("mine.toml.txt")
+    assert problem(load_level("walled")).text[1:30] in game.text
+
+
+def test_a_mission_that_is_in_no_file_is_trained_on_and_shown_under_its_own_title(launch):
+    table = {"title": "Fresh paint", "size": [16, 8], "drone": {"x": 2, "y": 2}, "pad": {"x": 13, "y": 1}}
+    level = level_from(table, "unsaved")
+    game = launch(train_scene(level=level, start=Request("wren", level=level, decisions=1)))
+    wait(game, lambda: game.scene.run.over)
+    game.sees("of 100 landed")
+    assert "Fresh paint" in game.text and "train again" in game.text
+    assert game.scene.story.level == level
+    game.click("Train again")
+    assert game.scene.form.request().level == level
+    game.sees("Its best lands here 0.0%")

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from alight.app.train.swarm import Swarm, TimeLapse, story_of
+from alight.app.train.swarm import PATIENCE_IN_STORY, Swarm, TimeLapse, story_of
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.level import load_level
+from alight.sim.level import level_from, load_level
+from alight.sim.pads import last_pad
 from alight.sim.world import World
 
 
@@ -26,15 +27,49 @@ def test_a_swarm_shares_one_pad_and_each_drone_ends_as_it_would_alone(ace, name)
     level = load_level(name)
     swarm = Swarm(ace, level, seed=1)
     starts = swarm.state
+    frames = np.zeros(100)
     while swarm.flying:
+        frames += swarm.state.outcome == 0
         swarm.step()
-        assert np.ptp(swarm.state.pad_x) < 1e-9
+        assert np.ptp(last_pad(level, swarm.state)[0]) < 1e-9
     assert len(swarm.state) == 100
     for drone in 0, 50, 99:
         alone = World(level, starts[drone])
         while not alone.state.outcome[0]:
             alone.advance(ace.throttles(level, alone.state), ace.card.frames_per_decision)
-        assert (alone.state.outcome[0], alone.state.frame[0]) == (swarm.state.outcome[drone], swarm.state.frame[drone])
+        assert (alone.state.outcome[0], alone.state.frame[0]) == (swarm.state.outcome[drone], frames[drone])
+
+
+def test_a_level_with_one_start_still_has_a_swarm(ace):
+    level = level_from({"drone": {"x": 0.2, "y": 4}, "pad": {"x": 5, "y": 1}}, "one-start")
+    swarm = Swarm(ace, level, seed=1)
+    assert swarm.nudged and np.ptp(swarm.state.x) > 0.3 and len(set(swarm.state.y)) == 100
+    assert not Swarm(ace, load_level("classic"), seed=1).nudged
+
+
+def test_a_swarm_on_a_mission_is_watched_for_as_long_as_it_gets_anywhere(ace):
+    level = level_from({"size": [64, 8], "fuel": 9000, "drone": {"x": 2, "y": 4}, "pad": {"x": 60, "y": 1}}, "far")
+
+    class Cruiser:
+        """Holds its height, and either a steady speed to the right or its place."""
+
+        card = ace.card
+
+        def __init__(self, speed):
+            self.speed = speed
+
+        def throttles(self, level, state):
+            turn = np.clip(0.1 * (state.vx - self.speed), -0.3, 0.3) - state.angle - 0.3 * state.spin
+            return np.stack([state.vy + state.y < 4, np.clip(3 * turn, 0, 1), np.clip(-3 * turn, 0, 1)], axis=1)
+
+    def frames_watched(speed):
+        swarm = Swarm(Cruiser(speed), level, seed=1, drones=2)
+        while not swarm.is_over(PATIENCE_IN_STORY) and swarm.frames < 400:
+            swarm.step()
+        assert swarm.flying == 2
+        return swarm.frames
+
+    assert frames_watched(0) < frames_watched(3) == 400
 
 
 def test_a_time_lapse_tells_its_story_in_order_then_keeps_up_with_the_run(ace):
