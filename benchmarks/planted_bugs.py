@@ -1,9 +1,9 @@
 """Plant bugs in an algorithm, one at a time, and see whether `alight check` names each.
 
-    python benchmarks/planted_bugs.py [example] [second] [ours] [--seeds 101 102 103 104 105] [--bugs WORD] [--seconds 8]
+    python benchmarks/planted_bugs.py [example] [second] [ours] [--seeds 101 102 103 104 105] [--bugs WORD]
 
 Times leave out starting Python and loading torch. A bug that shows only in the values takes all of `--seconds`, so the
-whole matrix takes a quarter of an hour.
+whole matrix takes about twenty minutes.
 """
 
 import argparse

@@ -4,22 +4,22 @@ import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 
 from alight.agents.catalogue import Entry
 from alight.agents.check import ideas
-from alight.agents.check.gradients import TargetWatch, watching_for_stale_gradients
+from alight.agents.check.gradients import StaleWatch, TargetWatch
 from alight.agents.check.ideas import IDEAS, Fault, Reading
 from alight.agents.check.tasks import GAMMA, SEEN, Factory, Stamped
 from alight.agents.rl.optimiser import DivergedError
 from alight.agents.rl.policy import Policy, evaluating
 from alight.agents.rl.protocol import Algorithm, Context
 
-PATIENCE_S = 8.0  # of processor time, so that a busy machine gives the same answer
+PATIENCE_S = 10.0  # of processor time, so that a busy machine gives the same answer
 FIRST_LOOK, LOOK_GROWTH, LOOKS_AVERAGED = 20, 1.04, 12
 # A wrong value may pass the right one on its way, so a pass must last until the steps have grown by this factor.
 LASTING = 3
@@ -58,27 +58,26 @@ class Trial(NamedTuple):
         return torch.cat([each.detach().flatten() for each in self.policy.parameters()])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Check:
     entry: Entry
     chosen: Mapping[str, Any]
     seed: int = 0
     patience_s: float = PATIENCE_S
+    skipped: set[str] = field(default_factory=set)  # ideas that no probe could see in this algorithm
 
     def run(self) -> Report:
-        with self.trial("maze") as trial:
-            has_critic = trial.policy.critic is not None
-            try:
-                fault = (self.target() if has_critic else None) or self.gradients() or self.maze(trial)
-            except DivergedError:
-                fault = ideas.DIVERGED
-        fault = fault or self.entropy()
-        order = list(IDEAS) if has_critic else ["gradients", "actor", "sign", "discount", "entropy"]
-        reached = order.index(fault.idea) if fault and fault.idea in order else 0 if fault else len(order)
+        try:
+            fault = self.gradients() or self.maze() or self.entropy()
+        except DivergedError:
+            fault = ideas.DIVERGED
+        order = [idea for idea in IDEAS if idea not in self.skipped]
+        if "critic" in self.skipped:
+            # The discount then shows only in the choices of an actor that works.
+            order.sort(key=lambda idea: idea in ("discount", "entropy"))
+        reached = len(order) if not fault else order.index(fault.idea) if fault.idea in order else 0
         results = dict.fromkeys(IDEAS, "does not apply") | dict.fromkeys(order, "not reached")
         results |= dict.fromkeys(order[:reached], "ok")
-        if not self._entropy_setting:
-            results["entropy"] = "does not apply"
         return Report(results | ({fault.idea: "broken"} if fault else {}), fault)
 
     @contextmanager
@@ -89,53 +88,47 @@ class Check:
             algorithm = self.entry.build(context)
             yield Trial(algorithm, Policy(algorithm.actor, algorithm.critic, self.entry.actions), factory)
 
-    def target(self) -> Fault | None:
-        with self.trial("stamped") as trial:
-            task, critic = trial.factory.latest, trial.algorithm.critic
-            assert isinstance(task, Stamped) and critic is not None
-            with TargetWatch(critic, lambda: float(task.stamp)) as watch:
-                flowed = any(watch.flowed for _ in trial.updates(WATCHED_UPDATES, self.patience_s / 8))
-        return ideas.THROUGH_TARGET if flowed else None
-
     def gradients(self) -> Fault | None:
-        with self.trial("maze") as trial, watching_for_stale_gradients() as stale:
-            reused = any(stale for _ in trial.updates(WATCHED_UPDATES, self.patience_s / 8))
-        return ideas.STALE_GRADIENTS if reused else None
+        with self.trial("stamped") as trial:
+            task, critic = cast(Stamped, trial.factory.latest), trial.algorithm.critic
+            with TargetWatch(critic or torch.nn.Identity(), task.stamps) as target, StaleWatch() as stale:
+                for _ in trial.updates(WATCHED_UPDATES, self.patience_s / 5):
+                    if target.flowed or stale.reused:
+                        return ideas.THROUGH_TARGET if target.flowed else ideas.STALE_GRADIENTS
+        self.skipped |= {idea for idea, watch in (("target", target), ("gradients", stale)) if not watch.applies}
+        if critic is None:
+            self.skipped |= {"critic", "terminal", "timeout"}
+        return None
 
-    def maze(self, trial: Trial) -> Fault | None:
+    def maze(self) -> Fault | None:
         """A fault stands only once the time is up, since an algorithm may just be slow."""
-        deadline, at_start, recent = (
-            time.process_time() + self.patience_s,
-            trial.read(),
-            deque[Reading]([], LOOKS_AVERAGED),
-        )
-        steps, next_look, last_fault_at = 0, float(FIRST_LOOK), FIRST_LOOK
-        while True:
-            trial.algorithm.step()
-            steps += 1
-            time_is_up = time.process_time() > deadline
-            if steps < next_look and not time_is_up:
-                continue
-            next_look = steps * LOOK_GROWTH
-            recent.append(trial.read())
-            fault = ideas.first_fault(_mean(recent), at_start)
-            last_fault_at = steps if fault else last_fault_at
-            if time_is_up or fault == ideas.DIVERGED or steps >= LASTING * last_fault_at:
-                return fault
+        with self.trial("maze") as trial:
+            deadline, at_start = time.process_time() + self.patience_s, trial.read()
+            recent = deque[Reading](maxlen=LOOKS_AVERAGED)
+            steps, next_look, last_fault_at = 0, float(FIRST_LOOK), FIRST_LOOK
+            while True:
+                trial.algorithm.step()
+                steps += 1
+                time_is_up = time.process_time() > deadline
+                if steps < next_look and not time_is_up:
+                    continue
+                next_look = steps * LOOK_GROWTH
+                recent.append(trial.read())
+                fault = ideas.first_fault(_mean(recent), at_start)
+                last_fault_at = steps if fault else last_fault_at
+                if time_is_up or fault == ideas.DIVERGED or steps >= LASTING * last_fault_at:
+                    return fault
 
     def entropy(self) -> Fault | None:
-        if not self._entropy_setting:
+        names = [name for name in ENTROPY_SETTINGS if name in self.entry.keys]
+        if not names or self.entry.actions == "throttles":
+            self.skipped.add("entropy")
             return None
-        with self.trial("indifferent", **{self._entropy_setting: 1.0}) as trial:
+        with self.trial("indifferent", **{names[0]: 1.0}) as trial:
             for _ in trial.updates(ENTROPY_UPDATES, self.patience_s / 4):
                 if np.abs(trial.read().on - 0.5).mean() > SURE:
                     return ideas.ENTROPY_REVERSED
         return None
-
-    @property
-    def _entropy_setting(self) -> str | None:
-        names = [spec.name for spec in fields(self.entry.settings) if spec.name in ENTROPY_SETTINGS]
-        return names[0] if names and self.entry.actions != "throttles" else None
 
 
 def _mean(readings: deque[Reading]) -> Reading:

@@ -85,12 +85,15 @@ class Maze(Probe):
 class Stamped(Maze):
     """Stamps the observations of each step with a number of their own, so that they can be told apart in a batch."""
 
-    stamp = np.float32(0.3)
+    def __init__(self, actions: str, drones: int) -> None:
+        super().__init__(actions, drones)
+        self.stamps: list[float] = []
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         seen, reward, terminated, truncated, info = super().step(actions)
-        self.stamp = np.float32(self.np_random.uniform(0.1, 0.9))
-        seen[:, -2:] = info["final_obs"][:, -2:] = self.stamp, -self.stamp
+        stamp = float(np.float32(self.np_random.uniform(0.1, 0.9)))
+        self.stamps.append(stamp)
+        seen[:, -2:] = info["final_obs"][:, -2:] = stamp, -stamp
         return seen, reward, terminated, truncated, info
 
 

@@ -52,7 +52,7 @@ def add_mlps(graph: Graph, seen: str, actor: Actor[Head], critic: Critic | None)
 def add_policy(graph: Graph, seen: str, actor: nn.Module, critic: nn.Module | None, card: Card) -> Outputs:
     """An actor and a critic of any kind, as `Policy` reads them."""
     with evaluating(actor):
-        width = actor(torch.zeros(2, len(card.fields))).shape[1]
+        width = actor(blank_observations(actor, len(card.fields))).shape[1]
     actions = "throttles" if card.actuator == "throttle" else "choice" if width == len(COMBINATIONS) else "switches"
     action, *value = add_traced(graph, seen, Policy(actor, critic, actions), len(card.fields))
     outputs = Outputs(action) if actions == "switches" else READINGS[actions](graph, action)
@@ -69,7 +69,7 @@ def add_traced(graph: Graph, seen: str, network: nn.Module, fields: int) -> list
                 # every weight in the file under its own name, so that training can go on from it.
                 torch.onnx.export(
                     network,
-                    (torch.zeros(2, fields),),
+                    (blank_observations(network, fields),),
                     file,  # type: ignore[arg-type]
                     input_names=["observation"],
                     dynamic_axes={"observation": {0: "batch"}},
@@ -82,6 +82,11 @@ def add_traced(graph: Graph, seen: str, network: nn.Module, fields: int) -> list
             reason = str(error).strip().partition("\n")[0]
             raise AlightError(f"the networks cannot be written as ONNX: {reason}") from error
     return graph.include(onnx.load_from_string(file.getvalue()).graph, seen)
+
+
+def blank_observations(network: nn.Module, fields: int) -> torch.Tensor:
+    """A small batch, on the device of the network's weights."""
+    return torch.zeros(2, fields, device=next((each.device for each in network.parameters()), None))
 
 
 def as_choice(graph: Graph, chances: str) -> Outputs:

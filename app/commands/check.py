@@ -8,7 +8,7 @@ from alight.app.commands.options import Commands, Options, add_seed, add_setting
 
 MORE = """\
 It trains the algorithm on tiny tasks whose true values are known, and says which idea is broken.
-It exits with 1 if one is.
+It exits with 1 if one is. An algorithm that learns very slowly may need more --seconds.
 
 examples:
   alight check actor_critic.py:ActorCritic
@@ -22,9 +22,9 @@ def add(commands: Commands) -> None:
     parser.add_argument(
         "--seconds",
         type=number(float, 0.1, 3600),
-        default=8.0,
+        default=10.0,
         metavar="S",
-        help="the processor time that the algorithm has to learn the values (default: 8)",
+        help="the processor time that the algorithm has to learn the values (default: 10)",
     )
     add_seed(parser, 0)
 
