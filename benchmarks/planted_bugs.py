@@ -12,13 +12,14 @@ import tempfile
 import time
 from pathlib import Path
 
-import torch
-
 from alight.agents import catalogue
 from alight.agents.check.probes import PATIENCE_S, Check
 
 ROOT = Path(__file__).resolve().parent.parent
-ALGORITHMS = {"example": (ROOT / "examples/actor_critic.py", "ActorCritic")}
+ALGORITHMS = {
+    "example": (ROOT / "examples/actor_critic.py", "ActorCritic"),
+    "second": (ROOT / "tests/agents/algorithms/replaying.py", "Replaying"),
+}
 # For each bug: the text and its replacement, and words that the finding must hold.
 BUGS = {
     "example": {
@@ -44,6 +45,22 @@ BUGS = {
         "advantage not detached": ("(target - value).detach()", "target - value", "advantage that is not detached"),
         "broadcast loss": ("(value - target).square()", "(value[0, :, None] - target[0]).square()", "broadcast"),
         "no zero_grad": ("self.optimiser.zero_grad()", "pass", "never cleared"),
+    },
+    "second": {
+        "target not detached": (
+            "self.slow_critic(following, self.slow_actor(following)).detach()",
+            "self.critic(following, self.slow_actor(following))",
+            "flows through the target",
+        ),
+        "terminal state bootstrapped": (" * (1 - done)", "", "terminal state"),
+        "timeout as an end": ("seen.terminated", "seen.ended", "timeout is treated as a real end"),
+        "timeout from the next flight": ("seen.next_observation", "self.envs.observation", "from the next flight"),
+        "actor's sign": ("mu_loss = -", "mu_loss = ", "sign is reversed: the actor"),
+        "future's sign": ("reward + self", "reward - self", "sign of the future"),
+        "no discount": ("self.options.gamma * ", "", "discount is ignored"),
+        "actor not stepped": ("self.actor_adam.step()", "pass", "actor is never updated"),
+        "critic not stepped": ("self.critic_adam.step()", "pass", "critic is never updated"),
+        "no zero_grad": ("self.critic_adam.zero_grad()", "pass", "never cleared"),
     },
 }
 
@@ -80,7 +97,6 @@ def main() -> None:
     parser.add_argument("--bugs", nargs="+", default=[""], help="only the rows that hold one of these words")
     parser.add_argument("--seconds", type=float, default=PATIENCE_S)
     options, right = parser.parse_args(), []
-    torch.set_num_threads(1)
     print("| Algorithm and bug | Right | Longest, s | Said instead |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for group in options.groups:

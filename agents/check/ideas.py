@@ -55,21 +55,24 @@ class Reading(NamedTuple):
 
     on: Array  # the chance that it fires the main thruster
     value: Array | None  # None without a critic
+    unchanged: frozenset[str]  # which of "actor" and "critic" still have their first weights
 
 
-def first_fault(reading: Reading, at_start: Reading) -> Fault | None:
-    if reading.value is not None and at_start.value is not None:
-        return _in_critic(reading.value, at_start.value) or _in_actor(reading.on, at_start.on)
-    return _in_actor(reading.on, at_start.on) or _in_patience(reading.on)
+def first_fault(reading: Reading) -> Fault | None:
+    if reading.value is not None:
+        return _in_critic(reading.value, "critic" in reading.unchanged) or _in_actor(
+            reading.on, "actor" in reading.unchanged
+        )
+    return _in_actor(reading.on, "actor" in reading.unchanged) or _in_patience(reading.on)
 
 
-def _in_critic(value: Array, at_start: Array) -> Fault | None:
+def _in_critic(value: Array, unchanged: bool) -> Fault | None:
     win, lose = value[t.WIN], value[t.LOSE]
     scale, offset = (win - lose) / 2, (win + lose) / 2
     found = f"States that pay 1 and -1 and then end are valued at {win:.2f} and {lose:.2f}."
     if not np.abs(value).max() < 20:
         return DIVERGED
-    if np.allclose(value, at_start, atol=1e-6):
+    if unchanged:
         return Fault("critic", "The critic is never updated. Is its loss used, and has an optimiser got its weights?")
     if scale < -0.5:
         return Fault("critic", f"A sign is reversed in the critic's target. {found}")
@@ -79,22 +82,24 @@ def _in_critic(value: Array, at_start: Array) -> Fault | None:
             f"Something besides the rewards shifts the critic. {found} Does the actor's loss reach it, through an "
             "advantage that is not detached?",
         )
+    unlearned = Fault(
+        "critic",
+        f"The critic does not learn the rewards. {found} Check that its loss is used, and holds each value against "
+        "its own target: shapes [n, 1] and [n] broadcast to [n, n].",
+    )
     if scale < 0.05:
-        return Fault(
-            "critic",
-            f"The critic does not learn the rewards. {found} Check that its loss holds each value against its own "
-            "target: shapes [n, 1] and [n] broadcast to [n, n].",
-        )
+        return unlearned
 
     def share(ahead_of_win: int, ahead_of_loss: int) -> float:
         """How much of what lies one step ahead is counted. An algorithm may scale its rewards."""
         return float((value[ahead_of_win] - value[ahead_of_loss]) / (2 * scale))
 
-    return (
+    fault = (
         _at_terminal(share(t.END_AT_WIN, t.END_AT_LOSE))
         or _in_discount(share(t.BEFORE_WIN, t.BEFORE_LOSE))
         or _at_timeout(share(t.TIMEOUT_AT_WIN, t.TIMEOUT_AT_LOSE))
     )
+    return unlearned if fault and scale < 0.4 else fault
 
 
 def _at_terminal(share: float) -> Fault | None:
@@ -133,12 +138,12 @@ def _at_timeout(share: float) -> Fault | None:
     return Fault("timeout", text)
 
 
-def _in_actor(on: Array, at_start: Array) -> Fault | None:
+def _in_actor(on: Array, unchanged: bool) -> Fault | None:
     right = np.concatenate([on[t.FORKS_ON], 1 - on[t.FORKS_OFF]])
     found = f"Between an action that leads to 1 and one that leads to -1, it gives the first {right.mean():.0%}."
     if right.min() > PREFERRED:
         return None
-    if np.allclose(on, at_start, atol=1e-6):
+    if unchanged:
         return Fault("actor", "The actor is never updated. Is its loss used, and has an optimiser got its weights?")
     if right.mean() < 1 - PREFERRED:
         return Fault(

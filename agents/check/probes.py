@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from alight.agents.catalogue import Entry
 from alight.agents.check import ideas
@@ -34,28 +35,33 @@ class Report(NamedTuple):
     fault: Fault | None
 
 
-class Trial(NamedTuple):
-    algorithm: Algorithm
-    policy: Policy
-    factory: Factory
+class Trial:
+    """An algorithm on one task."""
+
+    def __init__(self, algorithm: Algorithm, factory: Factory) -> None:
+        self.algorithm, self.factory = algorithm, factory
+        self._policy = Policy(algorithm.actor, algorithm.critic, factory.actions)
+        self._first = {name: _weights(network) for name, network in self._networks().items()}
 
     def read(self) -> Reading:
-        with evaluating(self.policy):
-            action, *value = (each.numpy() for each in self.policy(torch.from_numpy(SEEN)))
+        with evaluating(self._policy):
+            action, *value = (each.numpy() for each in self._policy(torch.from_numpy(SEEN)))
         on = {"switches": action[:, 0], "choice": action[:, 1::2].sum(1), "throttles": (action[:, 0] + 1) / 2}
-        return Reading(on[self.policy.actions], value[0] if value else None)
+        unchanged = [name for name, each in self._networks().items() if torch.equal(_weights(each), self._first[name])]
+        return Reading(on[self.factory.actions], value[0] if value else None, frozenset(unchanged))
 
     def updates(self, count: int, seconds: float) -> Iterator[None]:
         """Steps until `count` of them have changed a weight. A replay buffer may have to fill first."""
-        deadline, weights = time.process_time() + seconds, self._weights()
+        deadline, weights = time.process_time() + seconds, _weights(self._policy)
         while count and time.process_time() < deadline:
             self.algorithm.step()
-            before, weights = weights, self._weights()
+            before, weights = weights, _weights(self._policy)
             count -= not torch.equal(before, weights)
             yield
 
-    def _weights(self) -> torch.Tensor:
-        return torch.cat([each.detach().flatten() for each in self.policy.parameters()])
+    def _networks(self) -> dict[str, nn.Module]:
+        actor, critic = self.algorithm.actor, self.algorithm.critic
+        return {"actor": actor} if critic is None else {"actor": actor, "critic": critic}
 
 
 @dataclass
@@ -67,6 +73,7 @@ class Check:
     skipped: set[str] = field(default_factory=set)  # ideas that no probe could see in this algorithm
 
     def run(self) -> Report:
+        torch.set_num_threads(1)
         try:
             fault = self.gradients() or self.maze() or self.entropy()
         except DivergedError:
@@ -85,13 +92,12 @@ class Check:
         factory = Factory(task, self.entry.actions)
         context = Context(factory, self.entry.configure({**self.chosen, "gamma": GAMMA, **changed}), self.seed)
         with context.cleanup:
-            algorithm = self.entry.build(context)
-            yield Trial(algorithm, Policy(algorithm.actor, algorithm.critic, self.entry.actions), factory)
+            yield Trial(self.entry.build(context), factory)
 
     def gradients(self) -> Fault | None:
         with self.trial("stamped") as trial:
             task, critic = cast(Stamped, trial.factory.latest), trial.algorithm.critic
-            with TargetWatch(critic or torch.nn.Identity(), task.stamps) as target, StaleWatch() as stale:
+            with TargetWatch(nn.Identity() if critic is None else critic, task.stamps) as target, StaleWatch() as stale:
                 for _ in trial.updates(WATCHED_UPDATES, self.patience_s / 5):
                     if target.flowed or stale.reused:
                         return ideas.THROUGH_TARGET if target.flowed else ideas.STALE_GRADIENTS
@@ -103,7 +109,7 @@ class Check:
     def maze(self) -> Fault | None:
         """A fault stands only once the time is up, since an algorithm may just be slow."""
         with self.trial("maze") as trial:
-            deadline, at_start = time.process_time() + self.patience_s, trial.read()
+            deadline = time.process_time() + self.patience_s
             recent = deque[Reading](maxlen=LOOKS_AVERAGED)
             steps, next_look, last_fault_at = 0, float(FIRST_LOOK), FIRST_LOOK
             while True:
@@ -114,7 +120,7 @@ class Check:
                     continue
                 next_look = steps * LOOK_GROWTH
                 recent.append(trial.read())
-                fault = ideas.first_fault(_mean(recent), at_start)
+                fault = ideas.first_fault(_mean(recent))
                 last_fault_at = steps if fault else last_fault_at
                 if time_is_up or fault == ideas.DIVERGED or steps >= LASTING * last_fault_at:
                     return fault
@@ -133,4 +139,9 @@ class Check:
 
 def _mean(readings: deque[Reading]) -> Reading:
     values = [each.value for each in readings if each.value is not None]
-    return Reading(np.mean([each.on for each in readings], 0), np.mean(values, 0) if values else None)
+    on = np.mean([each.on for each in readings], 0)
+    return Reading(on, np.mean(values, 0) if values else None, readings[-1].unchanged)
+
+
+def _weights(network: nn.Module) -> Tensor:
+    return torch.cat([torch.zeros(0), *(each.detach().flatten() for each in network.parameters())])

@@ -35,12 +35,9 @@ def check(options: Options) -> None:
     entry, chosen = catalogue.find(options.algorithm), settings_from(options.set)
     entry.values(chosen)
 
-    import torch
-
     from alight.agents.check.ideas import IDEAS
     from alight.agents.check.probes import Check
 
-    torch.set_num_threads(1)
     results, fault = Check(entry, chosen, options.seed, options.seconds).run()
     if options.json:
         about = {"algorithm": entry.name, "seed": options.seed, "passed": not fault, "ideas": results}
