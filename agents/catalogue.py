@@ -46,7 +46,7 @@ class Entry:
 
     @property
     def keys(self) -> list[str]:
-        return [spec.name for spec in fields(self.settings)]
+        return [spec.name for spec in (*fields(self.settings), *fields(Aids))]
 
     def configure(self, chosen: Values, levels: int = 1, textbook: bool = False) -> s.Settings:
         return self._read(self.settings, chosen, levels, textbook)
@@ -61,7 +61,7 @@ class Entry:
     def describe(self, levels: int = 1, textbook: bool = False) -> list[dict[str, Any]]:
         """Each setting's and aid's name, default, explanation and allowed values."""
         defaults, described = self.values({}, levels, textbook), []
-        for spec in fields(self.settings):
+        for spec in *fields(self.settings), *fields(Aids):
             rule, default = schema.rule_of(spec), defaults[spec.name]
             limits = {key: end for key, end in (("low", rule.low), ("high", rule.high)) if math.isfinite(end)}
             allowed: Values = {"choices": rule.choices} if isinstance(default, str) else limits

@@ -74,7 +74,7 @@ class UserAlgorithm:
 
     def _inherit(self, policy: Policy, weights: Weights) -> None:
         """Take the weights of a generation. Inputs that are new start with no effect."""
-        if isinstance(self.actor, MLP):
+        if isinstance(self.actor, MLP) and "actor.weight0" in weights:
             return  # The context has made it from these weights.
         tensors = policy.state_dict()
         olds = {name: torch.tensor(each) for name, each in weights.items() if name.startswith(("actor.", "critic."))}

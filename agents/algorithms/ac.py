@@ -45,9 +45,9 @@ class ActorCritic:
 
         self.critic_optimiser.minimise(critic_loss)
         self.actor_optimiser.minimise(actor_loss - settings.entropy * entropy)
-        figures = {
+        return {
             "actor_loss": actor_loss.item(),
             "entropy": entropy.item(),
+            "grad_norm": grad_norm(self.actor_optimiser, self.critic_optimiser),
             **critic_figures(critic_loss, value, target),
         }
-        return figures | {"grad_norm": grad_norm(self.actor_optimiser, self.critic_optimiser)}

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from alight.agents.aids import Aids
 from alight.sim.schema import option, rule_of
 
 MOST_PROCESSES = 32
 
 
 @dataclass(frozen=True)
-class Settings(Aids):
+class Settings:
     """What every algorithm has."""
 
     drones: int = option(256, "How many drones fly at once to gather experience.", 1, 8192)

@@ -14,8 +14,8 @@ from alight.agents.rl.heads import Choice, Head, Throttles
 from alight.agents.rl.networks import MLP, Actor, Critic
 from alight.agents.rl.policy import Policy, evaluating
 from alight.models.card import Card
-from alight.agents.runs.wrappers import COMBINATIONS
 from alight.sim.errors import AlightError
+from alight.sim.task import COMBINATIONS
 from alight.sim.user_code import their_traceback
 
 

@@ -12,9 +12,7 @@ from alight.agents.export.networks import Outputs, add_mlps, add_policy
 from alight.agents.rl.networks import Activation, Actor, Critic, Weights
 from alight.models.card import METADATA_KEY, Card
 from alight.sim.errors import AlightError
-from alight.agents.runs.wrappers import SWAPPED_SIDES
-from alight.sim.sensors import mirror_of
-from types import SimpleNamespace
+from alight.sim.mirror import SWAPPED_SIDES, Mirror
 
 
 def export(actor: nn.Module, critic: nn.Module | None, card: Card) -> bytes:
@@ -27,10 +25,8 @@ def export(actor: nn.Module, critic: nn.Module | None, card: Card) -> bytes:
 def pilot_file(card: Card, add_networks: Callable[[Graph, str], Outputs]) -> bytes:
     """`add_networks` is given the observation as it was seen in training. The card's mirror goes round them."""
     graph, seen, flipped = Graph(), "observation", None
-    if card.mirror:
-        mirror = SimpleNamespace(
-            pivot_at=card.fields.index("pad_dx"), partner=mirror_of(card.fields)[0], sign=mirror_of(card.fields)[1]
-        )
+    if card.pivot:
+        mirror = Mirror(card.fields, card.pivot)
         pivot = graph.node("Gather", seen, graph.constant(np.array([mirror.pivot_at])), axis=1)
         flipped = graph.node("Less", pivot, graph.constant(np.zeros(1, np.float32)))
         partners = graph.node("Gather", seen, graph.constant(mirror.partner), axis=1)
@@ -84,9 +80,7 @@ def networks_in(content: bytes, fields: int) -> Networks:
     actor = shapes("actor", fields)
     critics = [shapes("value", fields), shapes("q", fields + 3), shapes("q_each", fields)]
     if not actor or len(actor) < 2 or any(each is None or len(each) not in (0, len(actor)) for each in critics):
-        raise AlightError(
-            "this pilot was not made by Alight's algorithms, so it flies but cannot be trained by them. Name another --pilot."
-        )
+        raise AlightError("this pilot was not made by Alight, so it flies but cannot be trained. Name another --pilot.")
     hidden = max(shape[0] for network in (actor, *critics) for shape in (network or [])[:-1])
     activation: Activation = "relu" if any(node.op_type == "Relu" for node in graph.node) else "tanh"
     return Networks(weights, activation, hidden, len(actor) - 1, actor[-1][0])

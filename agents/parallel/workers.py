@@ -109,9 +109,7 @@ def seed_for_worker(seed: int, decisions: int, worker: int) -> int:
 def context_for_worker(context: Context, worker: int) -> Context:
     """A context that can be sent, with a seed of its own. The weights travel separately."""
     seed = seed_for_worker(context.seed, context.counters.decisions, worker)
-    return replace(
-        context, seed=seed, inherited={}, tally=None, counters=replace(context.counters), cleanup=ExitStack()
-    )
+    return replace(context, seed=seed, inherited={}, counters=replace(context.counters), cleanup=ExitStack())
 
 
 def ignore_interruptions() -> None:

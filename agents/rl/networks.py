@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from alight.agents.rl.heads import Head
+from alight.sim.errors import AlightError
 
 H = TypeVar("H", bound=Head, covariant=True)
 Activation = Literal["relu", "tanh"]
@@ -58,6 +59,9 @@ class MLP(nn.Module):
 
         Outputs that this one lacks are dropped, as a Gaussian's deviations are by a deterministic actor.
         """
+        olds = [each for name, each in weights.items() if name.startswith(f"{prefix}.weight")]
+        if len(olds) != len(self.layers) or olds[-1].shape[1] > self.layers[-1][0].shape[1]:
+            raise AlightError(f"this pilot's networks need layers={len(olds) - 1} and hidden={olds[-1].shape[1]}.")
         for at, (weight, bias) in enumerate(self.layers):
             old = torch.tensor(weights[f"{prefix}.weight{at}"][: len(weight)])
             weight[: len(old)] = 0

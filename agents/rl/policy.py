@@ -18,7 +18,7 @@ class Policy(nn.Module):
     choice     a logit, or a value, for each choice         the chance of each choice
     throttles  the actions, which are cut off at -1 and 1   those actions
 
-    The critic gives V(s) as [batch] or [batch, 1], Q(s, a) from `critic(observation, action)`, or one Q for each choice.
+    The critic gives V(s) as [batch] or [batch, 1], Q(s, a) from `critic(observation, action)`, or a Q for each choice.
     """
 
     def __init__(self, actor: nn.Module, critic: nn.Module | None, actions: str) -> None:

@@ -65,12 +65,6 @@ class Context:
     counters: Counters = field(default_factory=Counters)  # over the pilot's life
     cleanup: ExitStack = field(default_factory=ExitStack)  # closed when the run ends
 
-    tally: Any = None
-
-    def __post_init__(self) -> None:
-        self.counters = self.tally or self.counters
-        self.tally = self.counters
-
     def collector(self, drones: int | None = None, stream: int = 0) -> Collector:
         """A new environment. Those with different `stream` numbers draw different starts."""
         return Collector(self.make_env(drones or self.settings.drones), self.seed + stream, self.counters)
@@ -98,7 +92,3 @@ class Context:
 
     def _sizes(self, inputs: int) -> list[int]:
         return [inputs, *[self.settings.hidden] * self.settings.layers]
-
-
-def build(entry: Any, context: Context, **parts: Any) -> Any:
-    return entry.build(context, **parts)

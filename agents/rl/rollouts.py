@@ -84,6 +84,3 @@ class Collector:
     @torch.no_grad()
     def rollout(self, act: Callable[[Tensor], Tensor], steps: int) -> Transitions:
         return Transitions.stack([self.step(act(self.observation)) for _ in range(steps)])
-
-
-Tally = Counters

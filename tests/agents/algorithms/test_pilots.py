@@ -7,11 +7,11 @@ import torch
 from alight.agents.catalogue import ALGORITHMS, find
 from alight.agents.plan import Request, plan
 from alight.agents.runs.learner import Learner
-from alight.agents.runs.wrappers import COMBINATIONS
 from alight.agents.training import train
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.errors import AlightError
+from alight.sim.task import COMBINATIONS
 
 
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name not in ("a3c", "dppo")])

@@ -1,4 +1,4 @@
-"""Users' algorithms of other shapes: one without a critic, one whose actor is its critic, and one with shared layers."""
+"""Users' algorithms of other shapes: one without a critic, one whose actor is its critic, one with shared layers."""
 
 import copy
 from dataclasses import dataclass
