@@ -12,7 +12,7 @@ from alight.agents.aids import Aids
 from alight.agents.algorithms.settings import Settings
 from alight.agents.catalogue import Entry
 from alight.agents.request import Request
-from alight.agents.runs.memory import check_memory
+from alight.agents.memory import check_memory
 from alight.models import heritage
 from alight.models.card import Card
 from alight.models.endless import AnyLevel, Endless
@@ -26,7 +26,7 @@ from alight.sim.errors import AlightError
 from alight.sim.level_format import Level
 from alight.sim.mirror import pivot_for
 from alight.sim.rewards import load_reward
-from alight.sim.sensors import all_fields, pilot_fields
+from alight.sim.sensors import all_fields, fields_for, pilot_fields
 
 __all__ = ["Plan", "Request", "plan"]
 
@@ -150,7 +150,11 @@ def _with_networks(planned: Plan, card: Card | None) -> Plan:
     if planned.meets_random_levels or len(fixed) < len(planned.all_levels):
         fields = all_fields()
     else:
-        fields = pilot_fields([*fixed, *(replay.level for replay in planned.request.imitate)])
+        # New fields cost a pilot its optimiser's state, so a level that it has learned adds only what it cannot lack.
+        new = [level for level in fixed if not planned.record.has_learned(level)]
+        new += [replay.level for replay in planned.request.imitate]
+        needed = {*fields_for(fixed), *pilot_fields(new)}
+        fields = tuple(name for name in pilot_fields([*fixed, *new]) if name in needed)
     if not card:
         return replace(planned, fields=fields, pivot=pivot_for(fields) if planned.aids.mirror else None)
     planned.keeps("mirror", bool(card.pivot))

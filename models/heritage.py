@@ -25,7 +25,12 @@ def record_from(name: str, card: Card) -> Record:
 
 
 def card_from(record: Record, card: Card) -> Card:
-    """The card of one of the record's generations, completed from the record."""
+    """The card of one of the record's generations, completed from the record if that has anything to add."""
+    completed = _completed(record, card)
+    return card if record_from("", completed) == record_from("", card) else completed
+
+
+def _completed(record: Record, card: Card) -> Card:
     if card.generation == record.best:
         card = card.having_learned(list(record.learned.values()))
     else:

@@ -11,10 +11,11 @@ import numpy as np
 from alight.models.endless import AnyLevel
 from alight.models.evaluation import Flights
 from alight.models.learned import LEARNED_RATE
-from alight.models.measuring import RESULT_PATIENCE_S, flights_on, result_of
+from alight.models.measuring import CHECK_PATIENCE_S, RESULT_PATIENCE_S, flights_on, result_of
 from alight.models.pilot import Pilot
 from alight.models.promotion import Trial, beats, clearly_worse, landing_rate
 from alight.models.record import Result
+from alight.models.target import proof_of_target
 from alight.sim.level_format import Level
 from alight.sim.route import problem
 
@@ -27,7 +28,6 @@ CLOSE_RATE = 0.9
 CHECKS_PER_SEED = 12
 # On the way to a target, only one check in so many may go to a full trial.
 CHECKS_PER_TRIAL = 6
-CHECK_PATIENCE_S = 6.0
 # The work that is still allowed once the run has been told to end.
 GRACE_S = 1.1
 
@@ -156,28 +156,10 @@ class Judge:
             return None
         self._missed, cleared = (pilot, len(levels)), []
         for level in levels:
-            if not (flown := self._clears(pilot, level, target)):
+            if not (flown := proof_of_target(pilot, level, target, self._new_seed(), self._pulse)):
                 return None
             cleared.append(flown)
         return {level.name: result_of(pilot, level, flown) for level, flown in zip(levels, cleared, strict=True)}
-
-    def _clears(self, pilot: Pilot, level: AnyLevel, target: float) -> Flights | None:
-        """The flights come in two halves, and the second is spared if the first is well clear of the target."""
-        half = min(10_000, max(250, round(10 / max(1 - target, 1e-9))))
-        first = self._with_few_failures(pilot, level, half, _allowed(2 * half, target, 1.3))
-        failed = half - int(first.landed.sum()) if first else 0
-        if not first or failed <= _allowed(half, target, 1.8):
-            return first
-        second = self._with_few_failures(pilot, level, half, _allowed(2 * half, target, 1.3) - failed)
-        return second and Flights.join([first, second])
-
-    def _with_few_failures(self, pilot: Pilot, level: AnyLevel, flights: int, allowed: float) -> Flights | None:
-        def watch(ended: int, failed: int) -> bool:
-            self._pulse()
-            return failed > allowed
-
-        flown = flights_on(pilot, level, flights, self._new_seed(), watch, CHECK_PATIENCE_S)
-        return flown if (~flown.landed).sum() <= allowed else None
 
     def _meet_target(self, results: dict[str, Result]) -> None:
         self._verdict.results, self._verdict.target_met = results, True
@@ -212,9 +194,3 @@ class Judge:
 
     def _new_seed(self) -> int:
         return int(self._random.integers(2**40, 2**62))
-
-
-def _allowed(flights: int, target: float, margin: float) -> float:
-    """The most failures that lie `margin` standard deviations below those of a pilot just at the target."""
-    expected = flights * (1 - target)
-    return max(0, expected - margin * math.sqrt(expected * target))

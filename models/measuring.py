@@ -10,8 +10,8 @@ from alight.sim.level_format import Level
 from alight.sim.starts import fixed_start
 
 FLIGHTS_PER_CAVE, MOST_CAVES = 16, 32
-# A result ends a stalled flight on a mission after as long as a whole one-screen flight may last.
-RESULT_PATIENCE_S = 15.0
+# How long a flight may make no headway. For a result, that is as long as a whole one-screen flight may last.
+CHECK_PATIENCE_S, RESULT_PATIENCE_S = 6.0, 15.0
 Watch = Callable[[int, int], object]
 
 

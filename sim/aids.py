@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from alight.sim.mirror import Mirror, pivot_for
 from alight.sim.state import Array
-from alight.sim.task import COMBINATIONS, Info, Step
+from alight.sim.task import COMBINATIONS, Info, Step, fired_by
 
 Env = VectorEnv[Any, Any, Any]
 
@@ -62,4 +63,4 @@ class Combinations(VectorWrapper[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def step(self, actions: Array) -> Step:
-        return self.env.step(COMBINATIONS[actions])
+        return self.env.step(fired_by(np.asarray(actions), self.num_envs))

@@ -75,7 +75,7 @@ def own_torch(threads: int) -> Iterator[None]:
     torch.set_default_dtype(torch.float32)
     torch.set_num_threads(threads)
     try:
-        with torch.inference_mode(False), torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.inference_mode(False), torch.enable_grad():
             yield
     finally:
         torch.set_rng_state(random)

@@ -119,7 +119,7 @@ class Coach:
 
     def _share_out(self, trial: Trial) -> None:
         """The weakest levels get the most drones. One that is set aside keeps only enough to hold what it has."""
-        shares = []
+        shares: list[float] = []
         for level in self._plan.all_levels:
             rate = trial[level.name].landing_rate
             share = 0.1 * rate if level.name in self.set_aside else 1.1 - rate

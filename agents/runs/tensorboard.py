@@ -15,7 +15,7 @@ class TensorBoard:
 
     def __init__(self, folder: Path, pilot: str) -> None:
         name = f"{pilot}-{time.strftime('%Y%m%d-%H%M%S')}"
-        self._writer = SummaryWriter(folder / name, flush_secs=5)  # type: ignore[no-untyped-call]
+        self._writer = SummaryWriter(folder / name, flush_secs=5)
 
     def __call__(self, event: Event) -> None:
         if event["event"] not in ("progress", "check"):
@@ -25,7 +25,7 @@ class TensorBoard:
         if event["event"] == "check":
             scalars |= {f"landing_rate/{level}": rate for level, rate in event["levels"].items()}
         for tag, value in scalars.items():
-            self._writer.add_scalar(tag, value, event["decisions"])  # type: ignore[no-untyped-call]
+            self._writer.add_scalar(tag, value, event["decisions"])
 
     def close(self) -> None:
-        self._writer.close()  # type: ignore[no-untyped-call]
+        self._writer.close()

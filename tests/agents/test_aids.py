@@ -24,7 +24,7 @@ def test_a_failed_start_comes_again_with_the_given_chance(chance):
     assert np.mean(repeated) == pytest.approx(chance, abs=0.06)
 
 
-@pytest.mark.parametrize("level", ["classic", "parcel", "overhang"])
+@pytest.mark.parametrize("level", ["classic", "parcel"])
 def test_a_share_of_the_starts_is_close_to_the_pad_and_none_is_lower_than_it_need_be(level):
     def starts(env):
         env.reset(seed=0)

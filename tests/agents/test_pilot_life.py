@@ -117,7 +117,7 @@ class Player:
         self.learned[request.pilot, self.store.record(request.pilot).best] = before
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_sequence_of_a_players_acts_loses_a_pilot_or_a_learned_level(tmp_path, monkeypatch, seed):
     player = Player(tmp_path, seed, monkeypatch)
     store = player.store

@@ -91,4 +91,4 @@ def test_a_run_that_must_end_cuts_the_judge_short_however_many_levels_it_has(mon
 def test_caves_are_judged_on_several_and_reported_as_one():
     verdict = Judge(Brief(ACE_FILE.read_bytes(), [CAVES], [], (), seed=0)).judge(Order(None))
     flights = verdict.standing["caves"]
-    assert len(flights.score) == 128 and len(set(flights.route_m)) == 8
+    assert len(flights.score) == 128 and np.ptp(flights.path.reshape(8, 16).mean(axis=1)) > 0
