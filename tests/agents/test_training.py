@@ -13,7 +13,7 @@ from alight.models.evaluation import evaluate
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.level import load_level
-from alight.sim.sensors import fields_for, mirror_of
+from alight.sim.sensors import all_fields, fields_for, mirror_of
 
 
 def latest(store, name="wren"):
@@ -47,13 +47,15 @@ def test_decisions_count_over_the_pilots_life():
     assert first >= 10_000 and second == 2 * first
 
 
-def test_the_file_flies_the_far_side_as_the_mirror_image_of_what_was_trained():
+@pytest.mark.parametrize("level", ["wind", "storm"])
+def test_the_file_flies_the_far_side_as_the_mirror_image_of_what_was_trained(level):
     store = Store()
-    train(Request("wren", level="storm", seed=1, decisions=8000), store)
-    learner, pilot = Learner(plan(Request("wren", level="storm"), store), store), latest(store)
+    train(Request("wren", level=level, seed=1, decisions=8000), store)
+    learner, pilot = Learner(plan(Request("wren", level=level), store), store), latest(store)
     partner, sign = mirror_of(pilot.card.fields)
     seen = np.random.default_rng(0).normal(size=(32, len(partner))).astype(np.float32)
-    seen[:, 0] = np.abs(seen[:, 0])
+    pivot = pilot.card.fields.index(pilot.card.pivot)
+    seen[:, pivot] = np.abs(seen[:, pivot])
     trained, flipped = pilot.run(seen), pilot.run(seen[:, partner] * sign)
     with torch.no_grad():
         expected = learner.algorithm.actor(torch.from_numpy(seen)).sigmoid()
@@ -93,7 +95,7 @@ def test_a_copy_of_ace_starts_out_flying_as_ace_does():
 @pytest.mark.parametrize("algorithm", ["ppo", "sac"])
 @pytest.mark.parametrize("quiet", [True, False])
 def test_a_quiet_start_heeds_the_pad_and_not_yet_the_wind(algorithm, quiet):
-    planned = plan(Request("wren", algorithm, "storm", seed=0, settings={"quiet_start": quiet}), Store())
+    planned = plan(Request("wren", algorithm, "wind", seed=0, settings={"quiet_start": quiet}), Store())
     learner = Learner(planned, Store())
     for network in learner.algorithm.actor, learner.algorithm.critic:
         # A critic of actions has them as its first inputs.
@@ -103,9 +105,9 @@ def test_a_quiet_start_heeds_the_pad_and_not_yet_the_wind(algorithm, quiet):
         assert by_field["wind"] != quiet
 
 
-def test_only_a_pilot_that_will_meet_random_levels_gets_the_aimed_range_finders():
-    def aims(**request):
-        return "blocked_0" in plan(Request("wren", **request), Store()).fields
+def test_only_a_pilot_that_will_meet_levels_not_yet_known_gets_every_field():
+    def has_all(**request):
+        return plan(Request("wren", **request), Store()).fields == all_fields()
 
-    assert aims(level="variety") and aims(level="all", background=True)
-    assert not aims(level="campaign") and not aims(level="storm", background=True)
+    assert has_all(level="variety") and has_all(level="caves") and has_all(level=["classic", "wind"], background=True)
+    assert not has_all(level=["classic", "wind"]) and not has_all(level="wind", background=True)
