@@ -34,8 +34,8 @@ class Hangar:
         self._ace = Record(name=ACE, algorithm=card.algorithm, best=only.number, generations=(only,))
         self._read: dict[str, tuple[int, Record]] = {}  # by folder, with the time at which its record was written
         self.problems: dict[str, str] = {}
-        self.measuring: tuple[str, Job] | None = None
-        self._unmeasurable: set[str] = set()
+        self.measuring: tuple[Measuring, Job] | None = None
+        self._tried: set[tuple[str, str]] = set()  # pilots and levels, so that what fails is not tried for ever
         self._picked = pilot or store.selected() or ACE
         self.generation = -1
         self.row = next(at for at, level in enumerate(self._listed) if level.name == "classic")
@@ -61,16 +61,18 @@ class Hangar:
 
     @property
     def is_measuring(self) -> bool:
-        return self.measuring is not None and self.measuring[0] == self.record.name
+        return self.measuring is not None and self.measuring[0].pilot == self.record.name
 
     def pick(self, name: str) -> None:
         self.stop_measuring()
         self._picked, self.generation = name, -1
+        self._tried.clear()
         self.refresh()
 
     def reread(self) -> None:
         """With the player's flights and races, which change only while another screen is on top."""
         self._logbook.entries()
+        self._tried.clear()
         self._shown: Record | None = None
         self.refresh()
 
@@ -89,17 +91,22 @@ class Hangar:
         """Have a job fly the picked pilot's best generation, by default on every level."""
         self.stop_measuring()
         request = Measuring(self.record.name, levels or self._real_levels(), FLIGHTS_PER_LEVEL)
-        self.measuring = request.pilot, Job().start(MEASURE, request, self.store)
+        self.measuring = request, Job().start(MEASURE, request, self.store)
 
     def keep_measuring(self) -> None:
         """Keep what has been measured, and go on to the levels on which the picked pilot's best has no result."""
         if self.measuring and self.measuring[1].done:
-            (name, job), self.measuring = self.measuring, None
-            self._keep(name, job)
+            (request, job), self.measuring = self.measuring, None
+            self._tried |= {(request.pilot, level.identity) for level in request.levels}
+            self._keep(request.pilot, job)
         record = self.record
-        if self.measuring or self.in_training or not record.generations or record.name in self._unmeasurable:
+        if self.measuring or self.in_training or not record.generations:
             return
-        results = [(level, record.result_on(level)) for level in self._real_levels()]
+        results = [
+            (level, record.result_on(level))
+            for level in self._real_levels()
+            if (record.name, level.identity) not in self._tried
+        ]
         if missing := [level for level, result in results if not result or result.generation != record.best]:
             self.measure(missing[:LEVELS_AT_A_TIME])
 
@@ -109,14 +116,12 @@ class Hangar:
         self.measuring = None
 
     def _keep(self, name: str, job: Job) -> None:
-        self._unmeasurable.add(name)  # until this has worked, so that a failure is told only once
         if job.error:
             raise AlightError(job.error)
         if name == ACE:
             self._results_of_ace.update(job.result)
         elif name in self.store and not self.store.in_training(name):
             self.store.add_results(name, job.result)
-        self._unmeasurable.discard(name)
         self.refresh()
 
     def _real_levels(self) -> list[Level]:

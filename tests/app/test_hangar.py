@@ -49,7 +49,7 @@ def test_it_shows_results_and_lets_an_earlier_generation_fly_and_become_the_best
     assert "Storm 71.0% 58" in game.text
     game.click("Generations")
     game.press("Home", "Down", "Return")
-    assert game.scene.pilot.name == "wren@1"
+    assert "wren@1" in game.text
     game.press("Escape")
     game.click("Time-lapse")
     assert game.scene.lapse.generation == 0
@@ -132,7 +132,7 @@ def test_an_earlier_run_shows_its_curves_and_how_it_ended(game, store):
 def test_a_changed_level_is_marked_and_one_whose_file_has_gone_can_be_left_out_of_rehearsal(game, store):
     gone = level_from({"title": "Long gone", "fuel": 321}, "gone")
     results = {"another version": Result(2, 100, 1.0, 70.0, level="classic")}
-    store.save(replace(store.record("wren"), results=results, learned={gone.identity: Learned.of(gone)}))
+    store.save(replace(store.record("wren"), results=results, learned={gone.identity: Learned.of(gone, 2)}))
     game.sees("Classic outdated")
     assert "It landed 100.0% before Classic was changed" in game.text
     game.press("Tab", "End")
@@ -142,9 +142,7 @@ def test_a_changed_level_is_marked_and_one_whose_file_has_gone_can_be_left_out_o
     assert store.record("wren").learned == {} and "Long gone" not in game.text
 
 
-def test_the_career_is_measured_unasked_shows_medals_and_the_tally_and_is_one_key_from_a_race(
-    launch, store, monkeypatch
-):
+def test_the_career_is_measured_unasked_shows_medals_and_the_tally_and_is_one_key_from_a_race(launch, monkeypatch):
     from alight.app.hangar.hangar_scene import HangarScene
 
     table = {
@@ -158,7 +156,8 @@ def test_the_career_is_measured_unasked_shows_medals_and_the_tally_and_is_one_ke
     monkeypatch.setattr(hangar, "levels_named", lambda name: levels)
     monkeypatch.setattr(hangar, "FLIGHTS_PER_LEVEL", 20)
     monkeypatch.setattr(hangar.Hangar, "_results_of_ace", {})
-    store.save(replace(store.record("wren"), learned={}))
+    store = Store()
+    store.save(replace(store.copy("ace", "wren"), learned={}))
     for lead in 1, -1, -1:
         count_race("wren", lead)
     game = launch(HangarScene)
