@@ -94,7 +94,7 @@ def add(commands: Commands) -> None:
 
 def train(options: Options) -> Answer | None:
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ.get("RANK") != "0":
-        from alight.agents.parallel.torchrun import follow
+        from alight.agents.torchrun import follow
 
         follow()
         return None

@@ -39,7 +39,7 @@ def draw_details(ui: w.Ui, room: Rect, hangar: Hangar, act: Actions) -> None:
     at = [generation.number for generation in kept].index(hangar.generation)
     at, watched = w.table(ui, generations, "Generations", GENERATIONS, kept, partial(_generation_cells, record), at)
     hangar.generation = kept[at].number
-    about = "The rate is from a quick check on the levels of that generation's own run, whichever they were."
+    about = "Each rate is from a quick check on the levels of that generation's run."
     w.paragraph(ui, on_generation, about, theme.SMALL)
     if opened or watched:
         act.watch()

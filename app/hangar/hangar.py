@@ -1,5 +1,6 @@
 """The hangar's state: the pilots, the one that is picked, its career, and the measuring of its results."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
@@ -8,17 +9,18 @@ from alight.app.hangar.measuring import MEASURE, Measuring
 from alight.app.jobs.job import Job
 from alight.app.play.logbook import Logbook
 from alight.app.play.tally import Tally, tally_of
-from alight.models.endless import AnyLevel
+from alight.models.endless import CAVES, AnyLevel
 from alight.models.names import ACE
 from alight.models.record import Generation, Record, Result
 from alight.models.store import Store
 from alight.sim.errors import AlightError, explain
-from alight.sim.level import levels_named
+from alight.sim.level import levels_named, load_level
 from alight.sim.level_format import Level
 
 FLIGHTS_PER_LEVEL = 300
 # Unasked, it measures this many levels at a time, so that the table fills as the player watches.
 LEVELS_AT_A_TIME = 6
+MOST_UNLISTED = 8
 
 
 class Hangar:
@@ -33,6 +35,7 @@ class Hangar:
         only = Generation(card.generation, card.decisions)
         self._ace = Record(name=ACE, algorithm=card.algorithm, best=only.number, generations=(only,))
         self._read: dict[str, tuple[int, Record]] = {}  # by folder, with the time at which its record was written
+        self._unlisted: dict[str, AnyLevel | None] = {}  # by identity
         self.problems: dict[str, str] = {}
         self.measuring: tuple[Measuring, Job] | None = None
         self._tried: set[tuple[str, str]] = set()  # pilots and levels, so that what fails is not tried for ever
@@ -128,16 +131,26 @@ class Hangar:
         return [level for level in self.levels if isinstance(level, Level)]
 
     def _show(self, record: Record) -> None:
-        """Its levels are those in the game's list, and any other that it rehearses."""
-        self._shown, listed = record, {level.identity for level in self._listed}
-        self.levels: list[AnyLevel] = [*self._listed]
-        self.tally = Tally()
+        self._shown, self.tally = record, Tally()
+        self.levels: list[AnyLevel] = [*self._listed, *self._unlisted_levels(record)]
+        self.row = min(self.row, len(self.levels) - 1)
+        self.career = career_of(record, self.levels, self._logbook)
+        self.trouble = ""
         try:
-            self.levels += [level for level in record.learned_levels() if level.identity not in listed]
             self.tally = tally_of(record.name) if record.generations else Tally()
-        finally:
-            self.row = min(self.row, len(self.levels) - 1)
-            self.career = career_of(record, self.levels, self._logbook)
+        except (AlightError, OSError) as error:
+            self.trouble = explain(error)
+
+    def _unlisted_levels(self, record: Record) -> list[AnyLevel]:
+        """Those that it rehearses, and the last few others that it has trained on and that can still be found."""
+        listed = {level.identity for level in self._listed}
+        tried = [identity for identity in record.results if identity not in listed][-MOST_UNLISTED:]
+        identities = [identity for identity in dict.fromkeys([*record.learned, *tried]) if identity not in listed]
+        for identity in set(identities) - self._unlisted.keys():
+            with suppress(AlightError, OSError):
+                self._unlisted[identity] = _level_of(record, identity)
+        found = [(identity, self._unlisted.get(identity)) for identity in identities]
+        return [level for identity, level in found if level and level.identity == identity]
 
     def _record_of(self, name: str) -> tuple[int, Record]:
         try:
@@ -147,3 +160,10 @@ class Hangar:
         except (AlightError, OSError) as error:
             self.problems[name] = explain(error)
             return 0, Record(name=name, algorithm="")
+
+
+def _level_of(record: Record, identity: str) -> AnyLevel | None:
+    if identity in record.learned:
+        return record.learned[identity].level()
+    result = record.results[identity]
+    return CAVES if identity == CAVES.identity else load_level(result.path or result.level)

@@ -105,7 +105,9 @@ class HangarScene(Scene):
         w.label(ui, name, record.name, theme.HEADING, theme.pilot_colour(record.name), bold=True)
         life = [f"Generation {record.best}", f"{duration(record.seconds)} of training", f"{record.flights:,} flights"]
         life = ["In training now", *life] if hangar.in_training else life if hangar.is_own else ["Ships with the game"]
-        w.label(ui, about, " · ".join(life), theme.SMALL, theme.MUTED)
+        w.label(
+            ui, about, hangar.trouble or " · ".join(life), theme.SMALL, theme.BAD if hangar.trouble else theme.MUTED
+        )
         text = "★ Selected" if record.name == hangar.selected else "Select"
         if hangar.is_own and w.button(ui, choose, text, name="Select"):
             self._act.select()

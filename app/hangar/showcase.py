@@ -12,7 +12,7 @@ from alight.app.hangar.career import Line, Showing
 from alight.app.hangar.hangar import Hangar
 from alight.app.play.records import MEDALS
 
-PORTRAIT, NAME_WIDTH, MEDAL_SIZE = 170, 110, 38
+PORTRAIT, NAME_WIDTH, MEDAL_SIZE = 170, 44, 38
 
 
 def draw_showcase(ui: w.Ui, room: Rect, hangar: Hangar, act: Actions, seconds: float) -> None:
@@ -25,7 +25,7 @@ def draw_showcase(ui: w.Ui, room: Rect, hangar: Hangar, act: Actions, seconds: f
     with ui.canvas.clipped(portrait):
         emblems.drone(ui.canvas, portrait.inset(4), colour, seconds)
     its, yours, against = won.rows(3, 6)
-    _shelf(ui, its, name, colour, [line.its for line in career])
+    _shelf(ui, its, "It", colour, [line.its for line in career])
     _shelf(ui, yours, "You", theme.TEXT, [line.yours for line in career])
     races, levels = against.columns(2)
     leads, tally = [line.lead for line in career], hangar.tally
@@ -54,10 +54,8 @@ def _score(its: int, yours: int) -> str:
 def _shelf(ui: w.Ui, rect: Rect, name: str, colour: Colour, showings: Sequence[Showing]) -> None:
     words, rect = rect.cut_left(NAME_WIDTH)
     w.label(ui, words, name, colour=colour, bold=True)
-    for medal, cell in zip(
-        range(len(MEDALS) - 1, 0, -1), rect.cut_left(min(rect.width, 330))[0].columns(3), strict=True
-    ):
-        count = sum(showing.medal == medal for showing in showings)
-        picture, number = cell.cut_left(MEDAL_SIZE, 6)
-        emblems.medal(ui.canvas, *picture.centre, MEDAL_SIZE, MEDALS[medal].lower() if count else None)
-        w.label(ui, number.moved(0, 4), str(count), theme.HEADING, theme.TEXT if count else theme.FAINT, bold=True)
+    for medal, cell in zip(range(len(MEDALS) - 1, 0, -1), rect.columns(len(MEDALS) - 1, 4), strict=True):
+        count, kind = sum(showing.medal == medal for showing in showings), MEDALS[medal].lower()
+        picture, words = cell.cut_left(MEDAL_SIZE, 2)
+        emblems.medal(ui.canvas, *picture.centre, MEDAL_SIZE, kind if count else None)
+        w.label(ui, words.moved(0, 4), f"{count} {kind}", colour=theme.TEXT if count else theme.FAINT, bold=count > 0)

@@ -10,7 +10,7 @@ from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour
 from alight.app.jobs.following import FollowedRun
 
-NARROWEST, LOWEST, GAP, SENTENCE_HEIGHT = 270, 176, 18, 40
+NARROWEST, LOWEST, GAP, SENTENCE_HEIGHT = 270, 160, 18, 40
 
 
 class Chart(NamedTuple):
@@ -82,4 +82,4 @@ def draw_charts(ui: w.Ui, rect: Rect, run: FollowedRun, marked_s: float | None) 
                 )
                 if marked_s is not None:
                     ui.canvas.box(plot._replace(x=plot.x + plot.width * marked_s / last_s, width=1), theme.MUTED)
-                w.paragraph(ui, words, chart.meaning, theme.SMALL, theme.FAINT)
+                w.paragraph(ui, words, chart.meaning, theme.SMALL)

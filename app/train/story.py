@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from alight.app.jobs.following import FollowedRun
-from alight.app.train.milestones import HOVER, Goal, Milestone, goals_for, milestones_in
+from alight.app.train.milestones import HOVER, Milestone, goals_for, milestones_in
 from alight.app.train.swarm import TimeLapse, story_of
 from alight.app.train.versus import RELIABLE
 from alight.models.endless import AnyLevel, Endless
@@ -28,7 +28,7 @@ class Story:
         self.lapse = TimeLapse(lambda number: run.store.load(f"{run.pilot}@{number}"), self.levels)
         self.told: list[Milestone] = []  # those that the swarm has got to
         self.announced: Milestone | None = None
-        self._goals: dict[str, Goal] = goals_for(self.levels, your_best(self.levels[0]))
+        self._goals = goals_for(self.levels, your_best(self.levels[0]))
         self._milestones: list[Milestone] = []
         self._checks = 0
         self._visited: set[str] = set()  # the stuck levels that the swarm has been sent to
@@ -66,8 +66,9 @@ class Story:
         if self._announced_s > ANNOUNCED_FOR_S:
             self.announced = None
         known, self.told = self.told, [milestone for milestone in self._milestones if self._is_seen(milestone)]
-        # Within one generation the later milestones are the greater.
-        if new := [milestone for milestone in self.told if milestone not in known]:
+        # Those that were skipped over are only listed.
+        new = [each for each in self.told if each not in known and each.generation == self.lapse.generation]
+        if new:
             self.announced, self._announced_s = new[-1], 0.0
         return bool(new)
 
@@ -98,4 +99,5 @@ class Story:
         if lapse.generation != milestone.generation:
             return lapse.generation > milestone.generation
         hovering = milestone.name == HOVER and swarm.frames > HOVER_SEEN_AFTER and swarm.flying > 0
-        return hovering or swarm.landed > 0 or lapse.wave_is_over
+        enough = swarm.landed >= max(1, milestone.landed * len(swarm.state))
+        return hovering or enough or lapse.wave_is_over

@@ -30,10 +30,11 @@ def draw_card(ui: w.Ui, rect: Rect, story: Story) -> None:
     if story.told:
         stack.take(12)
     for milestone in story.told:
-        when, name = stack.take(LINE).cut_right(84, 0)
+        seconds = duration(milestone.seconds)
+        when, name = stack.take(LINE).cut_right(ui.canvas.measure(seconds, theme.SMALL) + 1, 4)
         ui.canvas.circle(name.x + 4, name.centre[1], 4, theme.ACCENT)
         w.label(ui, name.cut_left(16, 0)[1], milestone.name, theme.SMALL, bold=True)
-        w.label(ui, when, duration(milestone.seconds), theme.SMALL, theme.MUTED, RIGHT)
+        w.label(ui, when, seconds, theme.SMALL, theme.MUTED, RIGHT)
     if notices:
         stack.take(12)
         w.paragraph(ui, stack.rest, notices, theme.SMALL, theme.ACCENT)

@@ -8,7 +8,8 @@ from alight.app.play.tally import count_race
 from alight.models import runs
 from alight.models.learned import Learned
 from alight.models.record import Generation, Result
-from alight.models.store import ACE_FILE, Store
+from alight.models.stamp import stamped
+from alight.models.store import Store
 from alight.sim.level import level_from, load_level
 
 STORM = load_level("storm")
@@ -17,9 +18,10 @@ STORM = load_level("storm")
 @pytest.fixture
 def store():
     """wren, with generations 0 to 2, of which the last is the best."""
-    store, content = Store(), ACE_FILE.read_bytes()
+    store, ace = Store(), Store().load("ace")
     record = replace(store.copy("ace", "wren"), generations=(), results={STORM.identity: Result(2, 100, 0.71, 58.0)})
     for number in range(3):
+        content = stamped(ace.content, ace.card, replace(ace.card, generation=number))
         record = store.save(
             replace(record, generations=(*record.generations, Generation(number)), best=number), content
         )
@@ -163,7 +165,10 @@ def test_the_career_is_measured_unasked_shows_medals_and_the_tally_and_is_one_ke
     game = launch(HangarScene)
     assert "Races won It 2, you 1" in game.text
     game.sees("Hop Silver")
-    assert "wren 0 1 0 You 0 0 0" in game.text and "Levels led It 2, you 0" in game.text
+    assert (
+        "It 0 gold 1 silver 0 bronze You 0 gold 0 silver 0 bronze" in game.text
+        and "Levels led It 2, you 0" in game.text
+    )
     assert store.record("wren").result_on(levels[0]).landing_rate > 0.9
     game.press("Down")
     assert "Hop Silver" not in game.text

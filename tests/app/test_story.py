@@ -57,7 +57,7 @@ def follow():
 
 def test_each_milestone_goes_to_the_first_generation_that_reached_it():
     checks = [check(0, 0), check(1, 0, 0.2), check(2, 0.1), check(3, 0), check(4, 0.95, score=70)]
-    expected = [("First hover", 1), ("First landing", 2), ("Half of them land", 4), ("Nine in ten land", 4)]
+    expected = [("First hover", 1), ("First landing", 2), ("Half landed", 4), ("Nine in ten landed", 4)]
     assert named(checks, load_level("classic"), yours=71) == expected
     assert named(checks, load_level("classic"), yours=69) == [*expected, ("Beat your score", 4)]
 
@@ -65,7 +65,7 @@ def test_each_milestone_goes_to_the_first_generation_that_reached_it():
 def test_what_a_pilot_could_already_do_is_no_milestone_and_a_lucky_time_beats_nobody():
     checks = [check(7, 0.3, seconds=19), check(8, 0.6, seconds=26), check(9, 0.8, seconds=23)]
     assert named(checks, level_from(MINE, "mine"), yours=24.1) == [
-        ("Half of them land", 8),
+        ("Half landed", 8),
         ("Bronze pace", 8),
         ("Silver pace", 9),
         ("Beat your time", 9),
@@ -95,6 +95,18 @@ def test_the_figures_and_milestones_keep_to_the_generation_in_view(follow):
     story.lapse.replay()
     story.update(0)
     assert story.told == []
+
+
+def test_a_milestone_is_named_only_once_the_swarm_has_shown_it(follow):
+    story = Story(follow(check(0, 0), check(1, 1)), [load_level("classic")], lambda _: None)
+    story.update(0)
+    story.lapse.skip()
+    landed_at = {}
+    while len(landed_at) < 4:
+        story.lapse.step()
+        story.update(0)
+        landed_at = {each.name: story.lapse.swarm.landed for each in story.told} | landed_at
+    assert 0 < landed_at["First landing"] < 50 <= landed_at["Half landed"] < 90 <= landed_at["Nine in ten landed"]
 
 
 def test_the_swarm_is_sent_to_the_level_on_which_a_run_is_stuck(follow):
