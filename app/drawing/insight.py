@@ -32,7 +32,7 @@ def bands() -> Array:
 
 def heat_map(canvas: Canvas, camera: Camera, level: Level, points: Array, shares: Array) -> None:
     """Contours in the open air. `points` on the canvas and their `shares` of the range are [rows upwards, columns]."""
-    points, shares = (np.pad(_finer(grid), 1, "edge") for grid in (points, shares.clip(0, 1)))
+    points, shares = (np.pad(grid, 1, "edge") for grid in (points, shares.clip(0, 1)))
     # The outermost values are carried on to where a flight is lost.
     margin = MARGIN_M * camera.zoom
     points[:, [0, -1]] += [-margin, margin]
@@ -59,14 +59,6 @@ def range_finders(canvas: Canvas, camera: Camera, level: Level, state: State) ->
 
 def _between_the_bars(canvas: Canvas) -> Rect:
     return canvas.rect.cut_top(TOP, 0)[1].cut_bottom(BOTTOM, 0)[1]
-
-
-def _finer(grid: Array) -> Array:
-    """Twice as many points each way, by cutting corners, which rounds the contours."""
-    for _ in range(2):
-        cut = np.stack([0.75 * grid[:-1] + 0.25 * grid[1:], 0.25 * grid[:-1] + 0.75 * grid[1:]], axis=1)
-        grid = np.concatenate([grid[:1], cut.reshape(-1, grid.shape[1]), grid[-1:]]).T
-    return grid
 
 
 def _cells(grid: Array) -> Array:
