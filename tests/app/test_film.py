@@ -53,18 +53,22 @@ def test_pictures_come_right_from_any_thread_outlive_a_death_and_are_freed():
 @pytest.mark.parametrize("first", ["env.close()", ""])
 def test_forked_environments_render_after_their_parent_has(first):
     script = f"""if True:
-        import gymnasium
+        import gymnasium, os
         name = "alight.sim.env:Alight-v0"
         env = gymnasium.make(name, render_mode="rgb_array")
         env.reset(seed=0)
         picture = env.render()
         {first}
-        make = (lambda: env) if {not first} else lambda: gymnasium.make(name, render_mode="rgb_array")
-        envs = gymnasium.vector.AsyncVectorEnv([make] * 2, context="fork")
+        envs = gymnasium.make_vec(name, 2, "async", {{"context": "fork"}}, render_mode="rgb_array")
         envs.reset(seed=0)
         same, other = envs.render()
         assert (same == picture).all() and (other != picture).any()
         envs.close()
+        if not os.fork():
+            same = (env.render() == picture).all()
+            env.close()
+            os._exit(0 if same else 1)
+        assert os.wait()[1] == 0 and (env.render() == picture).all()
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
