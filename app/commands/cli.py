@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs only when it runs, so that help and listings are instant."""
 
+import atexit
+import gc
 import io
 import json
 import os
@@ -23,6 +25,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's arrays here are small, and its idle threads would spin on the core that the window or the trainer needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Collecting all of torch on the way out would take a third of a second.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name may have letters that the terminal lacks.
     parser = Parser(

@@ -9,9 +9,12 @@ import time
 
 import pytest
 
+from alight.agents.plan import Request
+from alight.app.jobs import background
 from alight.app.jobs.job import Job, Spare
 from alight.models import runs
 from alight.models.store import Store
+from alight.sim.errors import AlightError
 
 TASKS = """
 import os, sys, time
@@ -28,7 +31,7 @@ def wait(flag_file, stop):
 def refuse(stop):
     raise AlightError("no such level.")
 
-def fill_the_disk(stop):
+def fill_the_disk(*arguments, stop):
     raise OSError(28, "No space left on device", "pilot.json")
 
 def divide(stop):
@@ -83,6 +86,15 @@ def test_stopping_sets_the_flag_of_the_task(tmp_path):
 )
 def test_the_cause_of_a_failure_is_told(task, cause):
     assert ended(Job().start(f"tasks:{task}")) == (None, cause)
+
+
+def test_the_background_trainer_needs_no_more_room_to_say_that_the_disk_is_full(monkeypatch):
+    monkeypatch.setattr(background, "TASK", "tasks:fill_the_disk")
+    store = Store()
+    with pytest.raises(AlightError, match="No space left"):
+        background.start_and_wait(store, Request("wren"))
+    assert background.status(store)["error"] == "pilot.json: No space left on device."
+    assert (store.root / background.LOG).stat().st_size == background.ROOM_FOR_LAST_WORDS
 
 
 def test_a_spare_that_has_died_is_replaced_and_an_unused_one_ends_without_complaint():

@@ -65,17 +65,12 @@ def test_progress_in_a_file_is_a_line_a_minute(monkeypatch):
     assert 3 <= file.getvalue().count("%") <= 5
 
 
-@pytest.mark.parametrize("room", [100, 5000])
-def test_a_background_trainer_that_cannot_write_names_the_cause(room):
+def test_a_background_trainer_that_cannot_write_names_the_cause():
     import resource
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
     command = [*ALIGHT, "train", "--pilot=wren", "--decisions=1", "--background"]
-    said = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True).stderr
-    while not said:
-        status = subprocess.run([*ALIGHT, "trainer", "status"], capture_output=True, text=True).stdout
-        said = status if "not running" in status else ""
-        time.sleep(0.5)
-    assert "File too large" in said
+    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
+    assert done.returncode == 1 and "File too large" in done.stderr
