@@ -62,6 +62,11 @@ def is_large(level: Level) -> bool:
     return level.size[0] > WIDTH_M or level.size[1] > HEIGHT_M
 
 
+def from_pad(state: State) -> float:
+    """Metres in a straight line from the first drone's load to its next pad."""
+    return math.hypot(state.offset[0], state.load_y[0] - state.pad_y[0])
+
+
 class Follower:
     """Keeps a drone in view, looks where it is going, and moves in for a landing. While `held` it stays put."""
 
@@ -76,8 +81,7 @@ class Follower:
         if self.held:
             return
         drone, velocity = complex(state.x[0], state.y[0]), complex(state.vx[0], state.vy[0])
-        from_pad = abs(complex(state.offset[0], state.load_y[0] - state.pad_y[0]))
-        closeness = min(1.0, max(0.0, (3 - from_pad) / 2)) if moving else 0.0
+        closeness = min(1.0, max(0.0, (3 - from_pad(state)) / 2)) if moving else 0.0
         lead = 0.4 * way + (LEAD_S * velocity if moving and not state.outcome[0] else 0)
         jumped = abs(drone - self._drone) > JUMP_M or state.frame[0] < self._frame
         share = 1 if jumped else 1 - math.exp(-passed / EASE_S)

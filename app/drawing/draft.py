@@ -36,7 +36,8 @@ def draft(canvas: Canvas, rect: Rect, camera: Camera, level: Level) -> None:
             edges = camera.of(np.concatenate(outlines))
             owner = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
             _fill(canvas, _spans(edges, owner, rect), rock)
-            canvas.segments(*edges[_touching(edges, rect)].T, look.rim, 1)
+            starts, ends = edges[_touching(edges, rect)].T
+            canvas.segments(starts, ends, look.rim, 1)
         floor = min(rect.bottom, camera.origin.imag)
         _fill(canvas, np.array([[rect.x, floor, rect.right, rect.bottom]]), look.deep)
 

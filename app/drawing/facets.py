@@ -41,7 +41,8 @@ class Facets:
     def __init__(self, rock: Geometry, look: Look, cell: float, has_floor: bool) -> None:
         self._rock = shapely.simplify(rock, cell / 90, preserve_topology=False)
         self._look, self._cell = look, cell
-        starts, ends = edges_of(shapely.segmentize(self._rock, 0.6 * cell))
+        # The outline is not simplified, so rock that is too thin to fill still shows.
+        starts, ends = edges_of(shapely.segmentize(rock, 0.6 * cell))
         shown = has_floor | (np.maximum(starts.imag, ends.imag) > 0)
         self._edges = np.array([starts[shown], ends[shown]]).T
         self._middles = self._edges.mean(axis=1)
@@ -60,7 +61,8 @@ class Facets:
         canvas.quads(camera.of(mesh.corners), colours, opaque=True)
         canvas.glows(camera.of(mesh.glints), 0.3 * camera.zoom, faded(self._look.ore, 0.35))
         canvas.quads(camera.of(mesh.trim), mesh.trim_colours)
-        canvas.segments(*camera.of(mesh.lines).T, mesh.line_colours, 2 if camera.zoom > 40 else 1)
+        starts, ends = camera.of(mesh.lines).T
+        canvas.segments(starts, ends, mesh.line_colours, 2 if camera.zoom > 40 else 1)
 
     def prepare(self, seen: Bounds) -> None:
         """Make one patch that is about to come into view, so that no frame has to make several."""
@@ -154,7 +156,7 @@ def _cut(triangles: Array, doubtful: Array, rock: Geometry) -> tuple[Array, Arra
     """Which triangles lie wholly in the rock; then the shards of the others, and the index of each one's triangle."""
     shapely.prepare(rock)
     centres, near = triangles.mean(axis=1), np.flatnonzero(doubtful)
-    outlines = shapely.polygons(triangles[near].view(float).reshape(-1, 3, 2))
+    outlines = np.asarray(shapely.polygons(triangles[near].view(float).reshape(-1, 3, 2)))
     crossed = shapely.intersects(rock, outlines) & ~shapely.contains(rock, outlines)
     whole = np.asarray(shapely.contains_xy(rock, centres.real, centres.imag))
     whole[near[crossed]] = False

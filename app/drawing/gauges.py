@@ -3,6 +3,7 @@
 import math
 
 from alight.app.drawing import theme
+from alight.app.drawing.camera import from_pad
 from alight.app.drawing.canvas import CENTRE, RIGHT, Canvas
 from alight.app.drawing.rect import Rect
 from alight.sim.constants import SAFE_SPEED, SAFE_TILT, THRUSTERS
@@ -10,19 +11,22 @@ from alight.sim.level_format import Level
 from alight.sim.state import POWER, State
 
 WIDTH, SPACING, LOW_FUEL = 136, 20, 0.2
+# On a mission, speed and tilt are warned of only this near the next pad. Elsewhere they win the race.
+APPROACH_M = 3.0
 
 
 def gauges(canvas: Canvas, rect: Rect, level: Level, state: State) -> Rect:
     """Fill `rect` from the right, and return what is left of it."""
     speed, tilt, fuel = float(state.speed[0]), float(state.tilt[0]), float(state.fuel[0]) / level.fuel
+    landing = not level.is_mission or from_pad(state) < APPROACH_M
 
     cell, rect = rect.cut_right(WIDTH, SPACING)
-    steep = abs(tilt) > SAFE_TILT
+    steep = landing and abs(tilt) > SAFE_TILT
     track = _gauge(canvas, cell, "Too tilted" if steep else "Tilt", f"{abs(math.degrees(tilt)):.0f}°", steep)
     _fill(canvas, track, 0.5, 0.5 - tilt / SAFE_TILT / 4, steep, (0.25, 0.75))
 
     cell, rect = rect.cut_right(WIDTH, SPACING)
-    fast = speed > SAFE_SPEED
+    fast = landing and speed > SAFE_SPEED
     track = _gauge(canvas, cell, "Too fast" if fast else "Speed", f"{speed:.1f} m/s", fast)
     _fill(canvas, track, 0, speed / SAFE_SPEED / 2, fast, (0.5,))
 

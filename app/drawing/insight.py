@@ -16,7 +16,7 @@ from alight.sim.state import Array, State
 
 # Lightness rises all the way, so the map reads without telling hues apart.
 RAMP = np.array([theme.rgb(code) for code in (0x0A0620, 0x45217A, 0x2A6F9E, 0x2FAF93, 0xD3D96C)])
-OPACITY, BANDS, BAND_TEXELS = 0.8, 12, 36
+OPACITY, BANDS, BAND_TEXELS = 0.72, 12, 90
 
 
 def heat_colours(shares: Array) -> Array:

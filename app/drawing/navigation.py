@@ -3,7 +3,7 @@
 import numpy as np
 
 from alight.app.drawing import pads, sprites, theme
-from alight.app.drawing.camera import Camera
+from alight.app.drawing.camera import Camera, from_pad
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, faded
@@ -20,11 +20,12 @@ NEAR_M = 1.6
 
 
 def arrow(canvas: Canvas, camera: Camera, state: State, way: complex) -> None:
-    """`way` leads from the drone to a point ahead on the route."""
-    opacity = min(1.0, 2 * (abs(complex(state.offset[0], state.load_y[0] - state.pad_y[0])) - NEAR_M) + 1)
+    """`way` leads from the load to a point ahead on the route."""
+    opacity = min(1.0, 2 * (from_pad(state) - NEAR_M) + 1)
     if way and opacity > 0:
         heading = way.conjugate() / abs(way)
-        at = camera.at(state.x, state.y) + heading * (0.5 * camera.zoom + 16)
+        drone, load = camera.at(state.x, state.y), camera.at(state.load_x, state.load_y)
+        at = (drone + load) / 2 + heading * (np.abs(drone - load) / 2 + 0.5 * camera.zoom + 16)
         canvas.sprites(canvas.atlas.region(sprites.arrow), at, 26, 26, faded(theme.GOOD, opacity), heading)
 
 

@@ -11,6 +11,7 @@ from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, faded
 from alight.sim import constants as c
 from alight.sim.level_format import Level
+from alight.sim.pads import last_pad
 from alight.sim.state import LANDED, Array, State
 
 CEILING_WARNING_M = 1.3
@@ -92,7 +93,7 @@ class WorldView:
         """Landed drones turn green, and wrecks become red crosses. The stops show as the leading drone finds them."""
         leader = state[int(state.leg.argmax())]
         self.fans(canvas, float(state.frame.max()) * c.FRAME_S)
-        x, y = pads.last_pad(self.level, state)
+        x, y = last_pad(self.level, state)
         places = np.unique(self.camera.at(x, y).round())
         self.pad(canvas, leader, last=len(places) == 1)
         if len(places) > 1:

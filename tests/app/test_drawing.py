@@ -232,6 +232,18 @@ def test_the_ceiling_warns_before_it_ends_a_flight():
     assert "Too high" in high and "Too high" not in low
 
 
+def test_a_mission_warns_of_speed_only_near_the_next_pad():
+    far, near = (drawn(Stage(ERRANDS), changed(fixed_start(ERRANDS), load_x=x, load_vx=4)).texts for x in (20, 6))
+    assert "Too fast" in near and "Too fast" not in far
+
+
+def test_rock_with_no_thickness_is_seen():
+    level, canvas = cave([], [{"points": [[4, 3], [4, 5], [4, 7]]}]), Canvas()
+    ground_of(level).facets(looks.MINE, 10).draw(canvas, Camera(0j, 1), (0, 0, 24, 10))
+    heights = -vertices(canvas.steps[-1:])[..., 1].mean(axis=1)
+    assert ((heights > 3) & (heights < 7)).any()
+
+
 def test_rays_are_clipped_below_the_gauges():
     level, canvas = load_level("canyon"), Canvas()
     insight.range_finders(canvas, Camera.fitting(AREA), level, changed(fixed_start(level), y=5.8))
