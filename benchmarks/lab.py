@@ -1,4 +1,7 @@
-"""Each lesson's outcome and time, and cloning from the stand-in's flights, on seeds that set none of them up."""
+"""Each lesson's outcome and time, learning with late and noisy senses, and cloning from the stand-in's flights.
+
+The seeds are ones that set none of them up.
+"""
 
 import argparse
 import json
@@ -11,12 +14,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import stand_in
 
-from alight.agents.lab.lessons import CLEAR_LEAD, LESSONS, SIDES
+from alight.agents.lab.lessons import CLEAR_LEAD, LESSONS, SIDES, LessonLevel
+from alight.agents.plan import Request
+from alight.agents.training import train
 from alight.models.evaluation import evaluate
 from alight.models.store import Store
 from alight.sim.level import load_level
 
 TAUGHT, JUDGED, TEACHER_JUDGED, TRAINED_DECISIONS = 30, 1000, 500, 400_000
+POOR_SENSES = LessonLevel("poor-senses", {"sensors": {"delay": 4, "noise": 0.02}})
+TARGET, MOST_DECISIONS = 0.95, 3_000_000
 
 
 def lesson(name, seeds):
@@ -35,10 +42,22 @@ def lesson(name, seeds):
     print(f"\nThe fixed run leads by {100 * CLEAR_LEAD:.0f} points or more on {held} of {len(seeds)} seeds.")
 
 
-def imitation(algorithm, seeds):
-    from alight.agents.plan import Request
-    from alight.agents.training import train
+def late(seeds):
+    level = POOR_SENSES.load()
+    print(f"\nA new pilot to {TARGET:.0%}, with senses four frames late and noise of 0.02")
+    print("\n| Seed | Ended by | Decisions | Seconds | CPU seconds | Lands, on other starts |\n" + "|---" * 6 + "|")
+    for seed in seeds:
+        cpu = []
+        with TemporaryDirectory() as folder:
+            store = Store(Path(folder))
+            request = Request("late", level=level, seed=seed, target=TARGET, decisions=MOST_DECISIONS)
+            result = train(request, store, listen=lambda event, cpu=cpu: cpu.append(time.process_time()))
+            rate = evaluate(store.load("late"), level, JUDGED, seed).landing_rate
+        times = f"{result['train_seconds']:.1f} | {cpu[-1] - cpu[0]:.1f}"
+        print(f"| {seed} | {result['reason']} | {result['decisions']:,} | {times} | {rate:.1%} |", flush=True)
 
+
+def imitation(algorithm, seeds):
     level = load_level("classic")
     print(f"\nCloning from {TAUGHT} flights, then {TRAINED_DECISIONS:,} decisions of {algorithm}: landed, mean score")
     print("\n| Seed | Teacher | Clone | Trained |\n|---|---|---|---|")
@@ -56,13 +75,15 @@ def imitation(algorithm, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=[*LESSONS, "imitation"])
+    parser.add_argument("parts", nargs="*", default=[*LESSONS, "late", "imitation"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1005))
     parser.add_argument("--algorithm", default="ppo", help="what trains the clone")
     options = parser.parse_args()
     for part in options.parts:
         if part == "imitation":
             imitation(options.algorithm, options.seeds)
+        elif part == "late":
+            late(options.seeds)
         else:
             lesson(part, options.seeds)
 

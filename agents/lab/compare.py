@@ -1,42 +1,86 @@
-"""Train several algorithms one after the other on equal budgets, each run in a scratch store."""
+"""Train several variants one after the other on equal budgets, each run in a scratch store."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event as Flag
+from typing import NamedTuple
 
 from alight.agents import catalogue
 from alight.agents.lab.comparison import Check, Comparison, Run
-from alight.agents.plan import Request
+from alight.agents.lab.comparison_files import check_folder, keep_earlier, new_folder, save_comparison
+from alight.agents.lab.variants import read_variant
+from alight.agents.plan import Request, plan
 from alight.agents.training import train
-from alight.models.runs import Event
+from alight.models.events import Event
 from alight.models.store import Store
-from alight.sim.level import levels_named
+from alight.sim.errors import AlightError
+from alight.sim.files import naming
+
+DEFAULT_SECONDS = 5.0
+Listener = Callable[[Event], object]
 
 
-def prepare(algorithms: Sequence[str], level: str, seeds: Sequence[int], seconds: float) -> Comparison:
-    """A comparison with no runs yet. With no algorithm named, it has them all."""
-    names = tuple(dict.fromkeys(catalogue.find(name).name for name in algorithms or catalogue.ALGORITHMS))
-    first, *others = levels_named(level)
-    return Comparison(level.strip().lower() if others else first.name, seconds, names, tuple(seeds))
+@dataclass(frozen=True)
+class CompareRequest:
+    """The options of `alight compare`. With no variant named, it takes every algorithm."""
+
+    variants: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ("classic",)
+    seeds: int = 3
+    seconds: float | None = None
+    decisions: int | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
+    textbook: bool = False
+    folder: Path = field(default_factory=new_folder)
 
 
-def carry_out(
-    comparison: Comparison, level: str, stop: Flag, listen: Callable[[Event], object] = lambda event: None
-) -> Iterator[Comparison]:
-    """The comparison after each run. A run that is stopped had less than its budget, and is left out."""
-    for algorithm, seed in comparison.schedule:
-        if stop.is_set():
-            return
-        request = Request(algorithm=algorithm, level=level, seed=seed, seconds=comparison.seconds)
-        result, checks = scratch_run(request, stop, listen)
-        if result["reason"] != "stopped":
-            run = Run(algorithm, seed, checks, result["landing_rate"])
-            yield (comparison := replace(comparison, runs=(*comparison.runs, run)))
+class Compared(NamedTuple):
+    comparison: Comparison
+    earlier: Path | None  # where the comparison that was in the folder is now
 
 
-def scratch_run(request: Request, stop: Flag, listen: Callable[[Event], object]) -> tuple[Event, tuple[Check, ...]]:
+def prepare(request: CompareRequest) -> tuple[Comparison, dict[str, Request]]:
+    """A comparison with no runs yet, and what each variant asks of the trainer. Every mistake is refused here."""
+    if request.seconds and request.decisions:
+        raise AlightError("runs get either equal --seconds or equal --decisions. Give only one.")
+    seconds = None if request.decisions else request.seconds or DEFAULT_SECONDS
+    shared = Request(level=request.levels, seconds=seconds, decisions=request.decisions, textbook=request.textbook)
+    variants = [read_variant(each, request.settings) for each in request.variants or catalogue.ALGORITHMS]
+    requests = {each.name: replace(shared, algorithm=each.algorithm, settings=each.settings) for each in variants}
+    with TemporaryDirectory(prefix="alight-") as empty:
+        for name, each in requests.items():
+            with naming(name):
+                levels = plan(each, Store(Path(empty))).levels
+    check_folder(request.folder)
+    comparison = Comparison(
+        ", ".join([level.name for level in levels] if len(levels) == len(request.levels) else request.levels),
+        tuple(requests),
+        tuple(range(request.seeds)),
+        seconds=seconds,
+        decisions=request.decisions,
+        settings=dict(request.settings),
+        textbook=request.textbook,
+    )
+    return comparison, requests
+
+
+def compare(request: CompareRequest, listen: Listener = lambda event: None, stop: Flag | None = None) -> Compared:
+    """The files are written after each run. A run that is stopped had less than its budget, and is left out."""
+    stop = stop or Flag()
+    (comparison, requests), earlier = prepare(request), None
+    for name, seed in comparison.schedule:
+        if stop.is_set() or not (run := _run(name, replace(requests[name], seed=seed), listen, stop)):
+            break
+        if not comparison.runs:
+            earlier = keep_earlier(request.folder)
+        comparison = replace(comparison, runs=(*comparison.runs, run))
+        save_comparison(comparison, request.folder)
+    return Compared(comparison, earlier)
+
+
+def _run(name: str, request: Request, listen: Listener, stop: Flag) -> Run | None:
     checks = []
 
     def note(event: Event) -> None:
@@ -44,6 +88,8 @@ def scratch_run(request: Request, stop: Flag, listen: Callable[[Event], object])
             checks.append(Check(event["seconds"], event["decisions"], event["landing_rate"]))
         listen(event)
 
-    with TemporaryDirectory(prefix="alight-") as folder:
+    with TemporaryDirectory(prefix="alight-") as folder, naming(f"{name}, seed {request.seed}"):
         result = train(request, Store(Path(folder)), listen=note, stop=stop)
-    return result, tuple(checks)
+    if result["reason"] == "stopped" or result["landing_rate"] is None:
+        return None
+    return Run(name, result["seed"], tuple(checks), result["landing_rate"])

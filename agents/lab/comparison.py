@@ -1,24 +1,20 @@
-"""A comparison of algorithms on equal budgets: its runs, what they add up to, and its files."""
+"""A comparison on equal budgets: its runs, and what they add up to."""
 
-import csv
-import io
 import math
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import MISSING, dataclass, field
 from statistics import median
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from alight.sim import schema
-from alight.sim.files import naming, parse_json, read_text, write_bytes, write_json
+from alight.sim.schema import option
 from alight.sim.state import Array
 
-FORMAT = 1
-DATA_FILE, CSV_FILE, PICTURE_FILE = "comparison.json", "comparison.csv", "comparison.png"
-LARGEST_FILE = 64 * 1024 * 1024
 GOOD_RATE = 0.95
+LONGEST_NAME = 1000
+HEADINGS = ("Algorithm", "Runs", "Lands", "Over the seeds", "Time to 95%", "Decisions to 95%")
 Axis = Literal["seconds", "decisions"]
+AXES: tuple[Axis, ...] = "seconds", "decisions"
 
 
 @dataclass(frozen=True)
@@ -30,17 +26,17 @@ class Check:
 
 @dataclass(frozen=True)
 class Run:
-    algorithm: str
-    seed: int
-    checks: tuple[Check, ...]
-    landing_rate: float  # of its best generation, on fresh flights
+    algorithm: str = option(MISSING, "The name of its variant, such as ppo:clip=0.1.", high=LONGEST_NAME)
+    seed: int = option(MISSING, "The seed of all that is random in it.")
+    checks: tuple[Check, ...] = option(MISSING, "Its curve.")
+    landing_rate: float = option(MISSING, "Of its best generation, on fresh flights.", 0, 1)
 
     def first_good(self, axis: Axis) -> float:
         return next((getattr(check, axis) for check in self.checks if check.landing_rate >= GOOD_RATE), math.inf)
 
 
 class Band(NamedTuple):
-    """The landing rate of one algorithm over its seeds."""
+    """The landing rate of one variant over its seeds."""
 
     x: Array
     low: Array
@@ -60,6 +56,10 @@ class Summary(NamedTuple):
     decisions_to_95: float | None
     decisions: float
 
+    def to_95(self, axis: Axis) -> float:
+        reached = self.seconds_to_95 if axis == "seconds" else self.decisions_to_95
+        return math.inf if reached is None else reached
+
     def cells(self) -> list[str]:
         """Under `HEADINGS`."""
         return [
@@ -72,17 +72,29 @@ class Summary(NamedTuple):
         ]
 
 
-HEADINGS = ("Algorithm", "Runs", "Lands", "Over the seeds", "Time to 95%", "Decisions to 95%")
-
-
 @dataclass(frozen=True)
 class Comparison:
-    level: str
-    seconds: float  # for each run
-    algorithms: tuple[str, ...]
-    seeds: tuple[int, ...]
+    level: str = option(MISSING, "What was trained on.", high=LONGEST_NAME)
+    algorithms: tuple[str, ...] = option(MISSING, "The name of each variant.", high=LONGEST_NAME)
+    seeds: tuple[int, ...] = option(MISSING, "Each variant has a run for each of these.")
     runs: tuple[Run, ...] = ()  # those that have ended, in the order of `schedule`
-    format: int = FORMAT
+    # Each run's budget is one of these two.
+    seconds: float | None = None
+    decisions: int | None = None
+    settings: dict[str, str] = field(default_factory=dict)  # for all the variants
+    textbook: bool = False
+
+    @property
+    def axis(self) -> Axis:
+        """What the runs had equal amounts of."""
+        return "decisions" if self.decisions else "seconds"
+
+    @property
+    def conditions(self) -> str:
+        """What all the runs share, such as `5 s each, textbook, gamma=0.9`."""
+        budget = f"{self.decisions:,} decisions each" if self.decisions else f"{self.seconds:g} s each"
+        textbook = ["textbook"] if self.textbook else []
+        return ", ".join([budget, *textbook, *(f"{key}={value}" for key, value in self.settings.items())])
 
     @property
     def schedule(self) -> list[tuple[str, int]]:
@@ -95,7 +107,7 @@ class Comparison:
 
     @property
     def begun(self) -> list[str]:
-        """The algorithms that have a run."""
+        """The variants that have a run."""
         return [algorithm for algorithm in self.algorithms if self.runs_of(algorithm)]
 
     def runs_of(self, algorithm: str) -> list[Run]:
@@ -126,19 +138,37 @@ class Comparison:
     def summaries(self) -> list[Summary]:
         return [self.summary(algorithm) for algorithm in self.begun]
 
-    def save(self, folder: Path) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(["algorithm", "seed", "seconds", "decisions", "landing_rate"])
-        for run in self.runs:
-            writer.writerows([run.algorithm, run.seed, *vars(check).values()] for check in run.checks)
-        write_bytes(folder / CSV_FILE, text.getvalue().encode())
-        write_json(folder / DATA_FILE, schema.table_of(self))
+    def ranking(self) -> list[Summary]:
+        """Best first: by how much of the budget it took to reach 95%, and then by the final landing rate."""
+        return sorted(self.summaries(), key=self._rank)
 
+    @property
+    def winner(self) -> str | None:
+        """None with a tie, or with fewer than two to choose from."""
+        ranking = self.ranking()
+        return ranking[0].algorithm if len(ranking) > 1 and self._rank(ranking[0]) < self._rank(ranking[1]) else None
 
-def load_comparison(folder: Path) -> Comparison:
-    path = folder / DATA_FILE
-    with naming(path):
-        table = parse_json(read_text(path, LARGEST_FILE))
-        schema.check_format(table, FORMAT)
-        return schema.read(Comparison, table)
+    def verdict(self) -> str:
+        """Who won, by what, and whether the seeds bear that out."""
+        if len(self.begun) < 2:
+            return ""
+        first, second, *_ = self.ranking()
+        if not self.winner:
+            tie = f"{first.algorithm} and {second.algorithm} tie" if first.landing_rate else "none of them lands"
+            return f"No winner: {tie}."
+        ours, theirs = self.runs_of(first.algorithm), self.runs_of(second.algorithm)
+        if first.to_95(self.axis) < second.to_95(self.axis):
+            amount = "{:.2f} s" if self.axis == "seconds" else "{:,.0f} decisions"
+            margin = f"it is first to 95%, after {amount.format(first.to_95(self.axis))}"
+            apart = max(run.first_good(self.axis) for run in ours) < min(run.first_good(self.axis) for run in theirs)
+        else:
+            margin = f"it lands {first.landing_rate:.1%} against {second.landing_rate:.1%}"
+            apart = first.lowest_rate > second.highest_rate
+        if min(first.runs, second.runs) == 1:
+            doubt = "One seed is little to go by."
+        else:
+            doubt = f"{'All' if apart else 'Not all'} of its seeds beat all those of {second.algorithm}."
+        return f"{first.algorithm} {'wins' if self.complete else 'leads so far'}: {margin}. {doubt}"
+
+    def _rank(self, summary: Summary) -> tuple[float, float]:
+        return summary.to_95(self.axis), -summary.landing_rate

@@ -1,107 +1,75 @@
 """A comparison as a PNG: landing rate against time and against decisions, over a table that is also the legend."""
 
 import io
-import math
-from functools import cache
+import warnings
+from textwrap import fill
 
-import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from matplotlib import colormaps, style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from alight.agents.lab.comparison import HEADINGS, Axis, Comparison
-from alight.app.drawing import theme
-from alight.app.drawing.theme import Colour, faded
-from alight.assets import ASSETS
-from alight.sim.state import Array
+from alight.agents.lab.comparison import AXES, HEADINGS, Axis, Comparison
 
-WIDTH, ROW = 1400, 30
-PLOT_WIDTH, PLOT_TOP, PLOT_BOTTOM = 580, 140, 520
-TABLE_TOP = 610
-COLUMN_ENDS = (440, 620, 880, 1110, 1350)
-OVERSAMPLING = 2  # Pillow's lines have no smooth edges of their own
-
-
-class Sheet:
-    def __init__(self, height: int) -> None:
-        self._image = Image.new("RGB", (WIDTH * OVERSAMPLING, height * OVERSAMPLING), _ink(theme.NIGHT))
-        self._draw = ImageDraw.Draw(self._image, "RGBA")
-
-    def text(self, x: float, y: float, text: str, colour: Colour, anchor: str = "lm", size: int = theme.BODY) -> None:
-        self._draw.text((x * OVERSAMPLING, y * OVERSAMPLING), text, _ink(colour), _font(size), anchor)
-
-    def line(self, x: Array | list[float], y: Array | list[float], colour: Colour, width: float = 1) -> None:
-        self._draw.line(_points(x, y), _ink(colour), round(width * OVERSAMPLING), joint="curve")
-
-    def area(self, x: Array, low: Array, high: Array, colour: Colour) -> None:
-        self._draw.polygon(_points(np.r_[x, x[::-1]], np.r_[low, high[::-1]]), _ink(colour))
-
-    def png(self) -> bytes:
-        content = io.BytesIO()
-        self._image.reduce(OVERSAMPLING).save(content, "PNG")
-        return content.getvalue()
+WIDTH_IN, PLOTS_IN, ROW_IN, DOTS_PER_IN = 12, 4.6, 0.3, 120
+LONGEST_LABEL = 56
+LINE_LETTERS = 120  # matplotlib's own wrapping reads formulas, whatever the style says
+# Whatever the user's own matplotlibrc says, a name with dollars in it is no formula.
+STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+AXIS_TITLES = {"seconds": "Seconds of training", "decisions": "Decisions"}
+COLUMN_WIDTHS = (0.04, 0.39, 0.06, 0.08, 0.17, 0.12, 0.14)
+Colour = tuple[float, float, float, float]
 
 
 def picture(comparison: Comparison) -> bytes:
-    sheet = Sheet(TABLE_TOP + ROW * (len(comparison.begun) + 2))
-    colours = {name: theme.SERIES[at % len(theme.SERIES)] for at, name in enumerate(comparison.algorithms)}
-    sheet.text(40, 46, f"Landing rate on {comparison.level}", theme.TEXT, size=theme.TITLE)
-    about = f"{comparison.seconds:g} s for each run. A line is the median over the seeds, and its band is their range."
-    sheet.text(40, 88, about, theme.MUTED)
-    _plot(sheet, comparison, colours, 90, "seconds", "Seconds of training")
-    _plot(sheet, comparison, colours, 770, "decisions", "Decisions")
-
-    rows = [list(HEADINGS), *(summary.cells() for summary in comparison.summaries())]
-    for at, (name, *cells) in enumerate(rows):
-        y, colour = TABLE_TOP + ROW * at, theme.TEXT if at else theme.MUTED
-        if at:
-            sheet.line([90, 120], [y, y], colours[name], 5)
-        sheet.text(134, y, name, colour)
-        for end, cell in zip(COLUMN_ENDS, cells, strict=True):
-            sheet.text(end, y, cell, colour, "rm")
-    return sheet.png()
+    table_in = ROW_IN * (len(comparison.begun) + 1)
+    content = io.BytesIO()
+    with style.context(STYLE, after_reset=True), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((WIDTH_IN, PLOTS_IN + table_in), DOTS_PER_IN, layout="constrained")
+        grid = figure.add_gridspec(2, 2, height_ratios=(PLOTS_IN - 1.6, table_in))
+        title = fill(f"Landing rate on {comparison.level}: {comparison.conditions}", LINE_LETTERS, max_lines=2)
+        figure.suptitle(f"{title}\nA line is the median over the seeds, and its band is their range")
+        for column, axis in enumerate(AXES):
+            _plot(figure.add_subplot(grid[0, column]), comparison, axis)
+        _table(figure.add_subplot(grid[1, :]), comparison)
+        figure.supxlabel(fill(comparison.verdict(), LINE_LETTERS, max_lines=3), fontsize="medium")
+        figure.savefig(content, format="png")
+    return content.getvalue()
 
 
-def _plot(sheet: Sheet, comparison: Comparison, colours: dict[str, Colour], left: int, axis: Axis, title: str) -> None:
-    bands = {name: comparison.band(name, axis) for name in comparison.begun}
-    longest = max((band.x[-1] for band in bands.values()), default=0) or 1
-
-    def across(x: Array) -> Array:
-        return np.asarray(left + PLOT_WIDTH * x / longest)
-
-    def up(rate: Array) -> Array:
-        return np.asarray(PLOT_BOTTOM - (PLOT_BOTTOM - PLOT_TOP) * rate)
-
-    rates, ticks = np.linspace(0, 1, 5), np.arange(0, longest * 1.0001, _round_step(longest / 6))
-    for rate, y in zip(rates, up(rates), strict=True):
-        sheet.line([left, left + PLOT_WIDTH], [y, y], theme.RULE)
-        sheet.text(left - 10, y, f"{rate:.0%}", theme.MUTED, "rm", theme.SMALL)
-    for tick, x in zip(ticks, across(ticks), strict=True):
-        sheet.line([x, x], [PLOT_TOP, PLOT_BOTTOM + 5], theme.RULE)
-        sheet.text(x, PLOT_BOTTOM + 18, _short(tick), theme.MUTED, "mm", theme.SMALL)
-    sheet.text(left + PLOT_WIDTH / 2, PLOT_BOTTOM + 46, title, theme.TEXT, "mm")
-    for name, band in bands.items():
-        sheet.area(across(band.x), up(band.low), up(band.high), faded(colours[name], 0.14))
-    for name, band in bands.items():
-        sheet.line(across(band.x), up(band.median), colours[name], 2.5)
+def _plot(axes: Axes, comparison: Comparison, axis: Axis) -> None:
+    for name in comparison.begun:
+        band, colour = comparison.band(name, axis), _colour(comparison, name)
+        axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.15, linewidth=0)
+        axes.plot(band.x, band.median, color=colour, linewidth=2)
+    axes.set(xlabel=AXIS_TITLES[axis], xlim=0, ylim=(0, 1.02))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if axis == "decisions":
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.3)
 
 
-def _round_step(least: float) -> float:
-    unit = 10.0 ** math.floor(math.log10(least))
-    return next(unit * each for each in (1, 2, 5, 10) if unit * each >= least)
+def _table(axes: Axes, comparison: Comparison) -> None:
+    ranking = comparison.ranking()
+    rows = [["━━", _shortened(summary.algorithm), *summary.cells()[1:]] for summary in ranking]
+    table = axes.table([["", *HEADINGS], *rows], colWidths=COLUMN_WIDTHS, loc="center", edges="open")
+    table.auto_set_font_size(False)
+    for (row, column), cell in table.get_celld().items():
+        cell.set_height(1 / (len(rows) + 1))
+        cell.set_text_props(horizontalalignment="right" if column > 1 else "left", weight="normal" if row else "bold")
+        cell.PAD = 0.02
+    for row, summary in enumerate(ranking, 1):
+        table[row, 0].set_text_props(color=_colour(comparison, summary.algorithm))
+    axes.set_axis_off()
 
 
-def _short(value: float) -> str:
-    return f"{value / 1e6:g}M" if value >= 1e6 else f"{value / 1e3:g}k" if value >= 1e4 else f"{value:g}"
+def _colour(comparison: Comparison, name: str) -> Colour:
+    """The ten strong colours of the map, and then their pale twins."""
+    pale, hue = divmod(comparison.algorithms.index(name) % 20, 10)
+    return colormaps["tab20"](2 * hue + pale)
 
 
-def _points(x: Array | list[float], y: Array | list[float]) -> list[float]:
-    return list((np.column_stack([x, y]) * OVERSAMPLING).flat)
-
-
-def _ink(colour: Colour) -> tuple[int, ...]:
-    return tuple(round(255 * part) for part in colour)
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    weight = "Bold" if size == theme.TITLE else "Medium"
-    return ImageFont.truetype(ASSETS / "fonts" / f"Inter-{weight}.otf", size * OVERSAMPLING)
+def _shortened(name: str) -> str:
+    """Its end is what tells a variant from the others."""
+    return name if len(name) <= LONGEST_LABEL else "…" + name[1 - LONGEST_LABEL :]

@@ -1,18 +1,22 @@
 """The lessons: what the two runs of each are given, and what their results mean. Nothing here loads torch.
 
-The three bugs are those of the actor-critic part of Vedant Jumle's "Reinforcement Learning 101".
+The first three bugs are those of the actor-critic part of Vedant Jumle's "Reinforcement Learning 101".
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from alight.sim.errors import unknown
+from alight.sim.level import level_from, load_level
+from alight.sim.level_format import Level
 from alight.sim.rewards import TERMS
 
-CREDIT = "The three bugs come from Vedant Jumle's actor-critic tutorial."
+CREDIT = 'This bug comes from Vedant Jumle\'s articles "Reinforcement Learning 101".'
 SIDES = ("broken", "fixed")
 LEVEL = "classic"
+SEEDS = 1_000_000  # to draw from, so that a seed is short enough to note down
 # The lead in landing rate at which a lesson counts as having shown its point.
 CLEAR_LEAD = 0.5
 Figures = Mapping[str, Any]
@@ -40,6 +44,27 @@ PPO_EVERY_FRAME = PPO | {
 
 
 @dataclass(frozen=True)
+class LessonLevel:
+    """The classic level, with changes to the tables of its file."""
+
+    name: str
+    changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def load(self) -> Level:
+        classic = load_level(LEVEL)
+        if not self.changes:
+            return classic
+        table = classic.table()
+        changed = {key: {**table.get(key, {}), **change} for key, change in self.changes.items()}
+        return level_from({**table, **changed, "title": "", "about": ""}, self.name)
+
+
+CLASSIC = LessonLevel(LEVEL)
+LATE_SENSES = LessonLevel("late-senses", {"sensors": {"delay": 4}})
+RANDOM_DRONES = LessonLevel("random-drones", {"drone": {"mass": [0.8, 1.2], "thrust": [0.8, 1.2], "lag": [0, 0.3]}})
+
+
+@dataclass(frozen=True)
 class Side:
     """One of a lesson's two runs: the line that sets it apart, and what is changed to that effect."""
 
@@ -47,6 +72,7 @@ class Side:
     settings: Mapping[str, Any] = field(default_factory=dict)
     reward: Mapping[str, float] = field(default_factory=dict)
     parts: Mapping[str, str] = field(default_factory=dict)  # names of functions in alight.agents.lab.run_lesson
+    level: LessonLevel = CLASSIC  # where it trains
 
 
 @dataclass(frozen=True)
@@ -63,6 +89,8 @@ class Lesson:
     symptom: str  # the figure that shows it
     describe: Callable[[Figures, Figures], str]
     reward: Mapping[str, float] = field(default_factory=dict)  # what both runs change in REWARD
+    level: LessonLevel = CLASSIC  # where both pilots are judged
+    credit: str = CREDIT
 
     def side(self, name: str) -> Side:
         return {"broken": self.broken, "fixed": self.fixed}[name]
@@ -78,6 +106,15 @@ class Lesson:
         rates = f"The broken run lands {broken['landing_rate']:.0%} and the fixed one {fixed['landing_rate']:.0%}"
         clear = fixed["landing_rate"] - broken["landing_rate"] >= CLEAR_LEAD
         return f"{rates}{'' if clear else ', so this seed does not make the point'}. {self.describe(broken, fixed)}"
+
+
+@dataclass(frozen=True)
+class LessonRequest:
+    """`folder` becomes a store with the pilots `broken` and `fixed`."""
+
+    lesson: Lesson
+    seed: int
+    folder: Path
 
 
 def horizon(gamma: float) -> float:
@@ -99,11 +136,18 @@ def _horizons(broken: Figures, fixed: Figures) -> str:
     return f"{horizons} A landing takes {length:.0f}, which leaves {little:.2g} of its worth against {much:.2g}."
 
 
-def _takings(broken: Figures, fixed: Figures) -> str:
+def _returns(broken: Figures, fixed: Figures) -> str:
     term = max(broken["terms"], key=broken["terms"].get)
     return (
         f"The broken run's return went from {broken['first_return']:.1f} to {broken['return']:.1f}. "
         f"Its best-paid term is '{term}', at {broken['terms'][term]:.1f} a flight; a landing pays {REWARD['landing']}."
+    )
+
+
+def _transfer(broken: Figures, fixed: Figures) -> str:
+    return (
+        f"Where they trained, they land {broken['training_landing_rate']:.0%} and "
+        f"{fixed['training_landing_rate']:.0%}. Neither had ever flown with late senses."
     )
 
 
@@ -112,15 +156,16 @@ _LESSONS = [
         "moving-target",
         "The moving target",
         "A lower loss, and a worse pilot.",
-        "The critic learns by moving V(s) towards r + gamma V(s'). If the gradient flows through V(s') as well, it can "
-        "shrink the error by dragging the target towards the guess. It then learns to agree with itself, and news of "
-        "a landing hardly travels back to the decisions that led there. The tutorial saw a loss that swung for ever. "
-        "Here the broken loss looks better than the healthy one.",
+        "A pilot learns with the help of a critic, which guesses how much reward is still to come. After each "
+        "decision, the critic's guess is moved towards a target: the reward just earned, plus its own next guess. "
+        "Unless that next guess is held still (detached from the gradient), the critic can also shrink its error by "
+        "dragging the target towards the guess. It then learns to agree with itself, and news of a landing hardly "
+        "travels back to the decisions that led there. So the broken loss looks better than the healthy one.",
         "ac",
         AC_EVERY_FRAME,
         1_792_000,
-        Side("target = r + gamma * V(s')", parts={"target": "moving_target"}),
-        Side("target = r + gamma * V(s').detach()"),
+        Side("reward + gamma * next_guess", parts={"target": "moving_target"}),
+        Side("reward + gamma * next_guess.detach()"),
         "critic_loss",
         _losses,
     ),
@@ -128,11 +173,11 @@ _LESSONS = [
         "short-horizon",
         "The invisible reward",
         "A landing too far off to count.",
-        "A reward counts gamma times less for each decision that it lies ahead, so a pilot looks about 1 / (1 - gamma) "
-        "decisions into the future. With a decision every frame and gamma 0.90, that is a sixth of a second, and a "
-        "landing 150 decisions away keeps 1.4e-7 of its worth. The tutorial's drone gave up and crashed. Ours mostly "
-        "hangs in the air, since speed costs at once and pays only later. Both runs are charged a little more for "
-        "speed than usual, and less for a crash.",
+        "A reward is multiplied by the discount, gamma, for each decision that it lies ahead, so a pilot looks about "
+        "1 / (1 - gamma) decisions into the future. With a decision every frame and gamma 0.90, that is a sixth of a "
+        "second, and a landing 150 decisions away keeps a ten-millionth of its worth. The pilot mostly hangs in the "
+        "air, since speed costs at once and pays only later. Both runs are charged a little more for speed than "
+        "usual, and less for a crash.",
         "ppo",
         PPO_EVERY_FRAME,
         524_288,
@@ -153,10 +198,29 @@ _LESSONS = [
         "ppo",
         PPO,
         245_760,
-        Side("r += 0.1 / (1 + distance)", reward={"progress": 0.0, "nearness": 0.1}),
-        Side("r += distance_before - distance"),
+        Side("reward += 0.1 / (1 + distance)", reward={"progress": 0.0, "nearness": 0.1}),
+        Side("reward += distance_gained"),
         "return",
-        _takings,
+        _returns,
+    ),
+    Lesson(
+        "reality-gap",
+        "The reality gap",
+        "Perfect in training, lost outside it.",
+        "A simulator is never quite the real thing. Here the real drone's senses are four frames late, a fifteenth of "
+        "a second, and neither pilot meets that in training. The broken run trains on one perfect drone, and comes to "
+        "rely on thrusters that answer at once. The fixed run gets a different drone in every flight: heavier or "
+        "lighter, stronger or weaker, quick or sluggish. It has to find a way of flying that suits them all, and that "
+        "way suits the real drone too. This is called domain randomisation.",
+        "ppo",
+        PPO,
+        491_520,
+        Side("train on one perfect drone"),
+        Side("randomise mass, thrust and lag", level=RANDOM_DRONES),
+        "training_landing_rate",
+        _transfer,
+        level=LATE_SENSES,
+        credit="",
     ),
 ]
 LESSONS = {lesson.name: lesson for lesson in _LESSONS}

@@ -1,13 +1,22 @@
 """The command that runs a lesson without a window."""
 
 import secrets
-import signal
 import textwrap
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from alight.app.commands.options import Answer, Commands, Options, add_seed, command, number, progress_bar, table
+from alight.app.commands.options import (
+    Answer,
+    Commands,
+    Options,
+    add_seed,
+    command,
+    interruptible,
+    number,
+    progress_bar,
+    table,
+)
 from alight.sim.errors import AlightError
 
 MORE = """\
@@ -26,7 +35,7 @@ def add(commands: Commands) -> None:
         "lesson",
         nargs="?",
         metavar="LESSON",
-        help="moving-target, short-horizon or reward-hacking (default: list them)",
+        help="moving-target, short-horizon, reward-hacking or reality-gap (default: list them)",
     )
     add_seed(parser)
     parser.add_argument(
@@ -52,18 +61,22 @@ def lab(options: Options) -> Answer:
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise AlightError(f"{folder}: --folder takes a new or empty folder, so that nothing is overwritten.")
 
-    from alight.agents.lab.run_lesson import teach
+    from alight.agents.lab.run_lesson import run_lesson
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
+    seed = secrets.randbelow(lessons.SEEDS) if options.seed is None else options.seed
     shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
     with (
+        interruptible() as stop,
         TemporaryDirectory(prefix="alight-") as scratch,
         progress_bar(lesson.decisions, desc=lesson.title, bar_format=shape) as bar,
     ):
-        result = teach(lesson, seed, folder or Path(scratch), lambda event: bar.update(event["decisions"] - bar.n))
+        request = lessons.LessonRequest(lesson, seed, folder or Path(scratch))
+        result = run_lesson(request, lambda event: bar.update(event["decisions"] - bar.n), stop)
+    if not result:
+        raise KeyboardInterrupt
+    shown = ".1%" if lesson.symptom.endswith("rate") else ".3g"
     rows = [
-        [side, result[side]["line"], f"{result[side]['landing_rate']:.1%}", f"{result[side][lesson.symptom]:.3g}"]
+        [side, result[side]["line"], f"{result[side]['landing_rate']:.1%}", f"{result[side][lesson.symptom]:{shown}}"]
         for side in lessons.SIDES
     ]
     paragraphs = [
@@ -71,6 +84,6 @@ def lab(options: Options) -> Answer:
         textwrap.fill(lesson.explanation, WIDTH),
         table(["Run", "Line", "Lands", lesson.symptom.replace("_", " ").capitalize()], rows),
         textwrap.fill(result["finding"], WIDTH),
-        lessons.CREDIT,
+        lesson.credit,
     ]
-    return Answer(result, "\n\n".join(paragraphs))
+    return Answer(result, "\n\n".join(filter(None, paragraphs)))

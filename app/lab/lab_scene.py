@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from alight.agents.lab.lessons import CREDIT, LESSONS
+from alight.agents.lab.lessons import LESSONS
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect, Stack
@@ -17,32 +17,32 @@ from alight.app.shell.window import Window
 EXPERIMENTS: dict[str, tuple[Callable[[Window], Scene], str]] = {
     "Your own reward": (RewardScene, "Set what each term pays, see whether landing still wins, then train on it."),
     "Teach by flying": (TeachScene, "Clone a pilot from your own flights, then let it improve on you."),
-    "Compare": (CompareScene, "Give the algorithms equal time, and see which learns first."),
+    "Compare": (CompareScene, "Give algorithms or their settings equal budgets, and see which learns first."),
 }
-CARD_HEIGHT = 190
+CARD_HEIGHT = 140
 
 
 class LabScene(Scene):
     def draw(self, ui: w.Ui) -> None:
-        stack = Stack(w.page(ui, "Lab", "Nothing here changes your pilots").inset(0, 12), 14)
+        stack = Stack(w.page(ui, "Lab", "Nothing here changes your pilots"), 14)
         w.label(ui, stack.take(28), "Lessons: a real bug beside its fix", theme.HEADING, bold=True)
-        for rect, lesson in zip(stack.take(CARD_HEIGHT).columns(3, 16), LESSONS.values(), strict=True):
+        cards = [card for _ in range(2) for card in stack.take(CARD_HEIGHT).columns(2, 14)]
+        for rect, lesson in zip(cards, LESSONS.values(), strict=True):
             self._card(ui, rect, lesson.title, lesson.summary, partial(LessonScene, lesson=lesson), lesson.broken.line)
-        w.label(ui, stack.take(20), CREDIT, theme.SMALL, theme.MUTED)
-        stack.take(10)
         w.label(ui, stack.take(28), "Experiments", theme.HEADING, bold=True)
         for rect, (title, (scene, about)) in zip(
-            stack.take(CARD_HEIGHT - 30).columns(3, 16), EXPERIMENTS.items(), strict=True
+            stack.take(CARD_HEIGHT).columns(3, 14), EXPERIMENTS.items(), strict=True
         ):
             self._card(ui, rect, title, about, scene)
-        w.label(ui, stack.take(20), "To see what a pilot thinks as it flies, open Watch and press V.", theme.SMALL)
+        hint = f"To see what a pilot thinks as it flies, open Watch and press {w.key_cap('V')}."
+        w.label(ui, stack.take(20), hint, theme.SMALL)
 
     def _card(
         self, ui: w.Ui, rect: Rect, title: str, about: str, scene: Callable[[Window], Scene], line: str = ""
     ) -> None:
         touch = ui.touch(title, rect)
         w.plate(ui, rect, touch)
-        heading, words = rect.inset(20).cut_top(28, 8)
+        heading, words = rect.inset(20, 16).cut_top(28, 4)
         w.label(ui, heading, title, 20, bold=True)
         w.paragraph(ui, words, about)
         if line:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from alight.agents.lab.lessons import CREDIT, SIDES, Lesson, horizon
+from alight.agents.lab.lessons import SIDES, Lesson, horizon
 from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE
 from alight.app.drawing.rect import Rect
-from alight.app.lab.experiments import LessonExperiment
-from alight.app.lab.parts import Stage, bars, term_bars
+from alight.app.lab.lesson import LessonExperiment
+from alight.app.lab.parts import Swarms, bars, term_bars
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 
@@ -21,15 +21,14 @@ class LessonScene(Scene):
         super().__init__(window)
         self.lesson, self.experiment = lesson, LessonExperiment(lesson)
         self._axis = "{:,.0f}", (0, lesson.decisions)
-        self._stages = {side: Stage(subject) for side, subject in self.experiment.subjects.items()}
+        self._swarms = Swarms(self.experiment)
 
     def update(self, seconds: float) -> None:
-        self.experiment.update()
-        for side, subject in self.experiment.subjects.items():
-            self._stages[side].update(subject, seconds)
+        self.experiment.update(seconds)
+        self._swarms.update(seconds)
 
     def close(self) -> None:
-        self.experiment.bench.close()
+        self.experiment.jobs.close()
 
     def draw(self, ui: w.Ui) -> None:
         lesson = self.lesson
@@ -42,9 +41,15 @@ class LessonScene(Scene):
         for side, rect in zip(SIDES, stages.columns(2), strict=True):
             self._side(ui, rect, side)
         rates, returns, symptom = w.panel(ui, charts).inset(0, -6).rows(3, 8)
-        w.chart(ui, rates, "Landing rate against decisions", self._curves("landing_rate"), 0, 1, "{:.0%}", *self._axis)
+        w.chart(ui, rates, "Landing rate in training", self._curves("landing_rate"), 0, 1, "{:.0%}", *self._axis)
         w.chart(ui, returns, "Return in training", self._curves("return"), None, None, "{:.3g}", *self._axis)
-        {"critic_loss": self._losses, "horizon": self._horizons, "return": self._terms}[lesson.symptom](ui, symptom)
+        symptoms = {
+            "critic_loss": self._losses,
+            "horizon": self._horizons,
+            "return": self._terms,
+            "training_landing_rate": self._gap,
+        }
+        symptoms[lesson.symptom](ui, symptom)
 
     def _side(self, ui: w.Ui, rect: Rect, side: str) -> None:
         heading, stage = rect.cut_top(56, 0)
@@ -52,28 +57,28 @@ class LessonScene(Scene):
         name, line = heading.inset(14, 5).rows(2, 0)
         w.label(ui, name, side.capitalize(), colour=COLOURS[side], bold=True)
         w.label(ui, line, self.lesson.side(side).line, WORDS)
-        waiting = "Warming up…" if self.experiment.bench.running else ""
-        self._stages[side].draw(ui, stage, waiting, "Its last weights" if self.experiment.result else "In training")
+        waiting = "Warming up…" if self.experiment.jobs.running else ""
+        note = "Its last weights" if self.experiment.result else "In training"
+        self._swarms.draw(ui, stage, SIDES.index(side), waiting, note)
 
     def _footer(self, ui: w.Ui, rect: Rect) -> None:
         experiment, result = self.experiment, self.experiment.result
         ui.canvas.box(rect, theme.PANEL, 14)
         action, words = rect.inset(12).cut_right(150, 16)
-        if experiment.bench.running:
+        if experiment.jobs.running:
             w.bar(ui, words.centred(words.width - 16, 8), experiment.progress)
             if w.button(ui, action, "Stop", name="run"):
-                experiment.bench.stop()
+                experiment.jobs.stop()
             return
         budget = f"Both runs use {self.lesson.algorithm}, the same seed and {self.lesson.decisions:,} decisions."
-        text = f"{result['finding']} Seed {result['seed']}." if result else f"{budget}\n{CREDIT}"
+        text = f"{result['finding']} Seed {result['seed']}." if result else f"{budget}\n{self.lesson.credit}"
         height = min(rect.height, w.paragraph_height(ui, words.width - 8, text, WORDS))
         w.paragraph(ui, words.centred(words.width - 8, height), text, WORDS, theme.ACCENT if result else theme.MUTED)
         if w.button(ui, action, "Another seed" if result else "Train both", primary=True, name="run"):
             experiment.start()
 
     def _curves(self, figure: str) -> list[w.Curve]:
-        curves = {side: subject.curve(figure) for side, subject in self.experiment.subjects.items()}
-        return [w.Curve(x, y, side, COLOURS[side]) for side, (x, y) in curves.items()]
+        return [w.Curve(*self.experiment.curve(side, figure), side, COLOURS[side]) for side in SIDES]
 
     def _losses(self, ui: w.Ui, rect: Rect) -> None:
         curves = [curve._replace(y=np.log10(curve.y)) for curve in self._curves("critic_loss")]
@@ -89,5 +94,18 @@ class LessonScene(Scene):
     def _terms(self, ui: w.Ui, rect: Rect) -> None:
         result = self.experiment.result
         term_bars(ui, rect, "What pays the broken pilot", result["broken"]["terms"] if result else {}, theme.BAD)
-        if not result:
+        self._until_counted(ui, rect)
+
+    def _gap(self, ui: w.Ui, rect: Rect) -> None:
+        rates, colours = {}, {}
+        if result := self.experiment.result:
+            for side in SIDES:
+                for where, figure in ("trained", "training_landing_rate"), ("real", "landing_rate"):
+                    name = f"{side}, {where}"
+                    rates[name], colours[name] = result[side][figure], COLOURS[side]
+        bars(ui, rect, "Landing rate in each world", rates, colours, "{:.0%}")
+        self._until_counted(ui, rect)
+
+    def _until_counted(self, ui: w.Ui, rect: Rect) -> None:
+        if not self.experiment.result:
             w.label(ui, rect, "Counted when training ends", theme.SMALL, theme.FAINT, CENTRE)

@@ -7,7 +7,7 @@ from alight.app.drawing import theme
 from alight.app.drawing.canvas import RIGHT
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour
-from alight.app.lab.scratch import Subject
+from alight.app.lab.experiment import Experiment
 from alight.app.shell.window import Window
 from alight.app.train.run_view import SwarmView
 from alight.models.pilot import Pilot
@@ -16,18 +16,22 @@ from alight.models.store import Store
 TALLEST_BAR_ROW = 28
 
 
-class Stage:
-    """The swarm of whichever subject it is given."""
+class Swarms:
+    """Draws an experiment's swarms. The experiment says when they set off."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._view = SwarmView(subject.lapse)
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._views = [SwarmView(lapse) for lapse in experiment.lapses]
 
-    def update(self, subject: Subject, seconds: float) -> None:
-        self._view.lapse = subject.lapse
-        self._view.update(seconds)
+    def update(self, seconds: float) -> None:
+        if self._views[0].lapse is not self._experiment.lapses[0]:
+            self._views = [SwarmView(lapse) for lapse in self._experiment.lapses]
+        for view in self._views:
+            view.update(seconds, hold=True)
 
-    def draw(self, ui: w.Ui, rect: Rect, waiting: str, note: str = "") -> None:
-        self._view.draw(ui, rect, note if self._view.lapse.swarm else waiting)
+    def draw(self, ui: w.Ui, rect: Rect, which: int, waiting: str, note: str = "") -> None:
+        view = self._views[which]
+        view.draw(ui, rect, note if view.lapse.swarm else waiting)
 
 
 def bars(

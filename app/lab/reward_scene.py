@@ -6,33 +6,42 @@ from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE
 from alight.app.drawing.rect import Rect
-from alight.app.lab.experiments import RewardExperiment
-from alight.app.lab.parts import Stage, bars, offer_to_keep, term_bars
+from alight.app.lab.experiment import PILOT
+from alight.app.lab.parts import Swarms, bars, offer_to_keep, term_bars
+from alight.app.lab.reward import RewardExperiment
 from alight.app.shell.file_chooser import ask_what_to_open, ask_where_to_save
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.sim.behaviours import LANDING
-from alight.sim.files import data_folder
 from alight.sim.rewards import TERMS, load_reward
 
 SLIDER_STEPS = 100
+TRAIN_KEY = "T"
 
 
 class RewardScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.experiment = RewardExperiment()
-        self._stage, self._file = Stage(self.experiment.subject), data_folder().absolute() / "reward.toml"
+        self._swarms, self._file = Swarms(self.experiment), Path("reward.toml")
 
     def update(self, seconds: float) -> None:
-        self.experiment.update()
-        self._stage.update(self.experiment.subject, seconds)
+        self.experiment.update(seconds)
+        self._swarms.update(seconds)
+
+    def on_key(self, key: str) -> bool:
+        if key == TRAIN_KEY:
+            self._train_or_stop()
+        return key == TRAIN_KEY
 
     def drop(self, file: Path) -> None:
-        self.experiment.weights, self._file = load_reward(file), file
+        if file.suffix.lower() == ".toml":
+            self._open(file)
+        else:
+            super().drop(file)
 
     def close(self) -> None:
-        self.experiment.bench.close()
+        self.experiment.jobs.close()
 
     def draw(self, ui: w.Ui) -> None:
         room = w.page(ui, "Your own reward", "Pilots are judged by landings and score, whatever they are paid")
@@ -41,12 +50,13 @@ class RewardScene(Scene):
         check, right = right.cut_top(176)
         self._check(ui, w.panel(ui, check))
         results, stage = right.cut_bottom(156)
-        waiting = "Warming up…" if self.experiment.bench.running else "Set the terms, then train. The pilot flies here."
-        self._stage.draw(ui, stage, waiting, "Its last weights" if self.experiment.verdict else "In training")
+        waiting = "Warming up…" if self.experiment.jobs.running else "Set the terms, then train. The pilot flies here."
+        self._swarms.draw(ui, stage, 0, waiting, "Its last weights" if self.experiment.verdict else "In training")
         self._results(ui, w.panel(ui, results))
 
     def _terms(self, ui: w.Ui, rect: Rect) -> None:
-        experiment, about = self.experiment, "T trains from any slider. A reward file can be dropped on the window."
+        experiment = self.experiment
+        about = f"{w.key_cap(TRAIN_KEY)} trains from any slider. A reward file can be dropped on the window."
         train, rect = rect.cut_bottom(theme.ROW)
         files, rect = rect.cut_bottom(32)
         words, rect = rect.cut_bottom(40, 6)
@@ -60,12 +70,12 @@ class RewardScene(Scene):
         if w.button(ui, reset, "Reset"):
             experiment.weights = load_reward()
         if w.button(ui, load, "Open…"):
-            ask_what_to_open(self.window, "Open a reward file", self._file, self.drop)
+            ask_what_to_open(self.window, "Open a reward file", self._file, self._open)
         if w.button(ui, save, "Save…"):
             ask_where_to_save(self.window, "Save the reward as", self._file, self._save)
-        running = experiment.bench.running
-        if w.button(ui, train, "Stop" if running else "Train", primary=not running, name="run") or ui.pressed("T"):
-            (experiment.bench.stop if running else experiment.start)()
+        running = experiment.jobs.running
+        if w.button(ui, train, "Stop" if running else "Train", primary=not running, name="run"):
+            self._train_or_stop()
 
     def _check(self, ui: w.Ui, rect: Rect) -> None:
         returns, warning = self.experiment.returns, self.experiment.warning
@@ -81,9 +91,9 @@ class RewardScene(Scene):
         experiment, verdict = self.experiment, self.experiment.verdict
         summary, rect = rect.cut_right(124, 16)
         rates, terms = rect.cut_left(0.42 * rect.width, 16)
-        curve = w.Curve(*experiment.subject.curve("landing_rate"))
+        curve = w.Curve(*experiment.curve(PILOT, "landing_rate"))
         w.chart(ui, rates, "Landing rate", [curve], 0, 1, "{:.0%}", "{:,.0f}")
-        term_bars(ui, terms, "What pays it", experiment.takings, theme.ACCENT)
+        term_bars(ui, terms, "What pays it", experiment.paid, theme.ACCENT)
         if not verdict:
             w.label(ui, terms, "Counted after training", theme.SMALL, theme.FAINT, CENTRE)
         keep, figures = summary.cut_bottom(theme.ROW)
@@ -92,6 +102,15 @@ class RewardScene(Scene):
         w.figure(ui, score, "Score", f"{verdict.score:.0f}" if verdict else "-")
         if w.button(ui, keep, "Keep pilot…", enabled=bool(verdict)) and verdict:
             offer_to_keep(self.window, verdict.pilot, "experiment")
+
+    def _train_or_stop(self) -> None:
+        if self.experiment.jobs.running:
+            self.experiment.jobs.stop()
+        else:
+            self.experiment.start()
+
+    def _open(self, file: Path) -> None:
+        self.experiment.weights, self._file = load_reward(file), file
 
     def _save(self, file: Path) -> None:
         self.experiment.save(file)

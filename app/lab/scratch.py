@@ -1,100 +1,61 @@
-"""Where the Lab's experiments run: a trainer process and a scratch store, apart from the player's own pilots."""
+"""Where the Lab's experiments run: in a job and a scratch store, apart from the player's own pilots."""
 
 import shutil
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
 from threading import Thread
 from typing import Any
 
-from alight.app.jobs.trainer import Trainer
-from alight.app.train.swarm import TimeLapse
-from alight.app.train.training import curve_of
-from alight.models.pilot import Pilot
-from alight.models.runs import RunLog, run_files
+from alight.app.jobs.job import Job, Spare
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.level_format import Level
-from alight.sim.state import Array
 
 
-class Bench:
-    """Runs one command at a time, and keeps a trainer warm for the next."""
+class ScratchJobs:
+    """One job at a time, with a warm one kept for the next."""
 
     def __init__(self) -> None:
         self.running = False
-        self._spare: Trainer | None = Trainer()
-        self._used: tuple[Trainer, Path] | None = None
+        self._spare = Spare()
+        self._spare.warm()
+        self._latest: tuple[Job, Store] | None = None
 
-    def start(self, arguments: Callable[[Path], Sequence[str]]) -> Store:
-        """Discard the last experiment, and run `alight` with a new scratch folder as its data folder."""
+    def renew(self) -> tuple[Job, Store]:
+        """Discard the last experiment. The caller starts the new job, in the new and empty store."""
         self._discard()
-        trainer, folder = self._spare or Trainer(), Path(mkdtemp(prefix="alight-"))
-        self._spare, self._used = None, (trainer, folder)
-        trainer.run(arguments(folder), folder)
-        self.running = True
-        return Store(folder)
+        store = Store(Path(mkdtemp(prefix="alight-")))
+        self.running, self._latest = True, (self._spare.take(), store)
+        return self._latest
 
     def poll(self) -> Any:
-        """The command's result, once, when it has ended. Its failure is raised, once."""
-        if not (self.running and self._used and self._used[0].done):
+        """The job's result, once, when it has ended. Its failure is raised, once."""
+        if not (self.running and self._latest and self._latest[0].done):
             return None
-        trainer = self._used[0]
-        self.running, self._spare = False, Trainer()
-        if trainer.error:
-            raise AlightError(trainer.error)
-        return trainer.result
+        job, _ = self._latest
+        self.running = False
+        self._spare.warm()
+        if job.error:
+            raise AlightError(job.error)
+        return job.result
 
     def stop(self) -> None:
-        if self._used:
-            self._used[0].stop()
+        if self._latest:
+            self._latest[0].stop()
 
     def close(self) -> None:
         self._discard()
-        if self._spare:
-            self._spare.stop()
+        self._spare.close()
 
     def _discard(self) -> None:
         self.stop()
-        if self._used:
+        if self._latest:
             # Not a daemon, so the folder goes even if the window is closing.
-            Thread(target=_clear_away, args=self._used).start()
-        self.running, self._used = False, None
+            Thread(target=_clear_away, args=self._latest).start()
+        self.running, self._latest = False, None
 
 
-class Subject:
-    """A pilot in a scratch store. Its swarm flies the newest weights, unless `show` picks a generation."""
-
-    def __init__(self, name: str, level: Level, store: Store | None = None) -> None:
-        self.name, self.level, self._store = name, level, store
-        self.log: RunLog | None = None
-        self.lapse = TimeLapse(self.pilot, [level])
-        self._picked = False
-
-    def pilot(self, generation: int) -> Pilot:
-        assert self._store
-        return self._store.load(f"{self.name}@{generation}")
-
-    def poll(self) -> None:
-        if self._store and not self.log and (files := run_files(self._store.folder(self.name))):
-            self.log = RunLog(files[-1])
-        if self.log:
-            self.log.poll()
-            if self.log.checks and not self._picked:
-                self.lapse.final = self.log.checks[-1]["generation"]
-
-    def show(self, generation: int) -> None:
-        self._picked, self.lapse.final = True, generation
-        if self.lapse.generation != generation:
-            self.lapse.skip()
-
-    def curve(self, figure: str) -> tuple[Array, Array]:
-        """Decisions, and a figure of the log."""
-        return curve_of(self.log, figure, "decisions")
-
-
-def _clear_away(trainer: Trainer, folder: Path) -> None:
-    while trainer.running:
+def _clear_away(job: Job, store: Store) -> None:
+    while job.running:
         time.sleep(0.05)
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(store.root, ignore_errors=True)

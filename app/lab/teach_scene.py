@@ -7,13 +7,13 @@ from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import RIGHT
 from alight.app.drawing.rect import Rect
-from alight.app.lab.experiments import TEACHING_SECONDS, TeachingExperiment, Verdict
-from alight.app.lab.parts import Stage, offer_to_keep
+from alight.app.lab.experiment import Verdict
+from alight.app.lab.parts import Swarms, offer_to_keep
+from alight.app.lab.teach import SECONDS, TeachExperiment
 from alight.app.play.fly_scene import FlyScene
 from alight.app.play.logbook import Entry
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
-from alight.sim.level import load_level
 
 COLUMNS = [w.Column("Copy", 0.8), w.Column("Flown", 1.7), w.Column("Score", 1.2, RIGHT)]
 NO_FLIGHTS = "You have no flights yet. Land a few times, then come back: thirty make a good clone."
@@ -22,19 +22,18 @@ NO_FLIGHTS = "You have no flights yet. Land a few times, then come back: thirty 
 class TeachScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.experiment, self._row = TeachingExperiment(), 0
-        self._stages = Stage(self.experiment.clone), Stage(self.experiment.trained)
+        self.experiment, self._row = TeachExperiment(), 0
+        self._swarms = Swarms(self.experiment)
 
     def enter(self) -> None:
         self.experiment.read_logbook()
 
     def update(self, seconds: float) -> None:
-        self.experiment.update()
-        for stage, subject in zip(self._stages, (self.experiment.clone, self.experiment.trained), strict=True):
-            stage.update(subject, seconds)
+        self.experiment.update(seconds)
+        self._swarms.update(seconds)
 
     def close(self) -> None:
-        self.experiment.bench.close()
+        self.experiment.jobs.close()
 
     def draw(self, ui: w.Ui) -> None:
         left, right = w.page(ui, "Teach by flying", "It copies your habits, then improves on them").cut_left(330)
@@ -42,34 +41,33 @@ class TeachScene(Scene):
         titles = ("Your clone", "clone"), ("After training", "pupil")
         waiting = (
             ["Learning your flights…"] * 2
-            if self.experiment.bench.running
+            if self.experiment.jobs.running
             else [
                 "A pilot that has only copied you flies here.",
-                f"The same pilot flies here after {TEACHING_SECONDS} seconds of training.",
+                f"The same pilot flies here after {SECONDS} seconds of training.",
             ]
         )
         verdicts = self.experiment.verdicts or (None, None)
         for at, rect in enumerate(right.rows(2)):
             card, stage = rect.cut_right(184)
-            self._stages[at].draw(ui, stage, waiting[at])
+            self._swarms.draw(ui, stage, at, waiting[at])
             self._card(ui, w.panel(ui, card), *titles[at], verdicts[at])
 
     def _flights(self, ui: w.Ui, rect: Rect) -> None:
         experiment = self.experiment
         actions, rect = rect.cut_bottom(2 * theme.ROW + theme.GAP)
         fly, teach = actions.rows(2)
-        running, chosen = experiment.bench.running, len(experiment.chosen)
-        text = "Stop" if running else f"Copy {chosen} flight{'s' * (chosen != 1)}"
+        running, chosen = experiment.jobs.running, len(experiment.chosen)
+        text = "Stop" if running else "Copy 1 flight" if chosen == 1 else f"Copy {chosen} flights"
         if w.button(ui, teach, text, primary=not running, enabled=running or chosen > 0, name="run"):
-            (experiment.bench.stop if running else experiment.start)()
+            (experiment.jobs.stop if running else experiment.start)()
         if w.button(ui, fly, "Fly one more" if experiment.flights else "Fly"):
-            self.window.push(FlyScene(self.window, load_level(experiment.level_name)))
+            self.window.push(FlyScene(self.window, experiment.picked))
         if levels := experiment.levels:
             level, rect = rect.cut_top(theme.ROW)
-            names = list(levels)
-            experiment.level_name = names[
-                w.chooser(ui, level, "Level", list(levels.values()), names.index(experiment.level_name))
-            ]
+            shown = [each.identity for each in levels].index(experiment.picked.identity)
+            if (picked := w.chooser(ui, level, "Level", experiment.titles, shown)) != shown:
+                experiment.pick(levels[picked])
             figures, rect = rect.cut_bottom(48)
             lands, score = figures.inset(12, 0).columns(2)
             w.figure(ui, lands, "You land", f"{fmean(entry.landed for entry in experiment.flights):.0%}")

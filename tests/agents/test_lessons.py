@@ -1,14 +1,14 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import psutil
 import pytest
 import torch
 
 from alight.agents import catalogue
-from alight.agents.lab.lessons import LESSONS, SIDES
+from alight.agents.lab.lessons import LESSONS, SIDES, LessonRequest
 from alight.agents.lab.run_lesson import moving_target, run_side
 from alight.agents.rl.maths import td_target
 from alight.app.commands import cli
@@ -20,8 +20,7 @@ each_lesson = pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 
 @each_lesson
 def test_a_lesson_leaves_no_setting_to_the_defaults(lesson):
-    names = {spec.name for spec in fields(catalogue.find(lesson.algorithm).settings)}
-    assert set(lesson.settings) == names
+    assert set(lesson.settings) == set(catalogue.find(lesson.algorithm).keys)
 
 
 @each_lesson
@@ -30,6 +29,7 @@ def test_the_two_runs_differ_in_one_thing(lesson):
         lesson.settings_of("broken") != lesson.settings_of("fixed"),
         lesson.reward_of("broken") != lesson.reward_of("fixed"),
         lesson.broken.parts != lesson.fixed.parts,
+        lesson.broken.level.load().identity != lesson.fixed.level.load().identity,
     ]
     assert sum(differences) == 1
     assert len(lesson.broken.settings) + len(lesson.broken.parts) <= 1
@@ -46,7 +46,7 @@ def test_the_moving_target_differs_from_the_true_one_only_in_its_gradient():
 def test_the_moving_target_reaches_the_algorithm_and_lowers_its_loss(tmp_path, monkeypatch):
     monkeypatch.setattr("alight.agents.lab.run_lesson.FLIGHTS", 16)
     lesson = replace(LESSONS["moving-target"], decisions=128_000)
-    broken, fixed = (run_side(lesson, side, 0, tmp_path) for side in SIDES)
+    broken, fixed = (run_side(LessonRequest(lesson, 0, tmp_path), side) for side in SIDES)
     assert broken["critic_loss"] < fixed["critic_loss"] / 3
     assert broken["decisions"] == fixed["decisions"] >= lesson.decisions
     assert broken["horizon"] == 100
@@ -64,6 +64,16 @@ def test_reward_hacking_from_the_command_line_leaves_the_players_pilots_alone(ho
     assert "'nearness'" in result["finding"]
     assert broken["generation"] == Store(tmp_path / "runs").record("broken").latest
     assert {path: path.read_bytes() for path in home.rglob("*") if path.is_file()} == before
+
+
+def test_random_drones_carry_a_pilot_into_a_world_that_it_never_trained_in(tmp_path, monkeypatch):
+    monkeypatch.setattr("alight.agents.lab.run_lesson.FLIGHTS", 128)
+    lesson = LESSONS["reality-gap"]
+    assert lesson.level.load().sensors.delay == 4
+    assert [lesson.side(side).level.load().sensors.delay for side in SIDES] == [0, 0]
+    broken, fixed = (run_side(LessonRequest(lesson, 0, tmp_path), side) for side in SIDES)
+    assert broken["training_landing_rate"] > 0.9
+    assert fixed["landing_rate"] - broken["landing_rate"] >= 0.5
 
 
 def test_a_killed_lesson_leaves_no_process_behind(tmp_path):
