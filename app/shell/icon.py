@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from alight.app.drawing import sprites
 
 SIDE = 256
-SIZES = (16, 32, 48, SIDE)
+SIZES = (32, 48, 128)
 SKY = ((24, 26, 84), (226, 110, 104))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from alight.app.drawing import scenery, theme
+from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import CENTRE, LEFT
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour
@@ -65,7 +66,7 @@ def page(ui: Ui, title: str, about: str = "") -> Rect:
     canvas, whole = ui.canvas, ui.rect
 
     def paint() -> None:
-        scenery.landscape(canvas, whole, scenery.Camera.fitting(whole.inset(0, 8)))
+        scenery.landscape(canvas, whole, Camera.fitting(whole.inset(0, 8)))
         canvas.box(whole, theme.faded(theme.NIGHT, 0.5))
 
     canvas.layer("page", whole, paint)

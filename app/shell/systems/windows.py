@@ -10,6 +10,8 @@ from alight.app.shell.systems.native import KEY_EVENTS, Native, symbol_of
 from alight.app.shell.systems.positions import SCAN_CODES
 
 SCAN_CODE_TO_KEY, SHIFT_STATES, KEEP_DEAD_KEYS = 1, 256, 4
+# What Windows calls a key that the layout has no code for. Some senders say 0, on which pyglet raises.
+NO_KEY = 0xFF
 
 
 class SystemWindow(Native):
@@ -39,6 +41,6 @@ class SystemWindow(Native):
         # The ninth bit marks an extended key: the keypad's slash has the scan code of the main one.
         self._position = SCAN_CODES.get(details >> 16 & 0x1FF)
         try:
-            return super()._event_key(message, virtual, details)
+            return super()._event_key(message, virtual or NO_KEY, details)
         finally:
             self._position = None
