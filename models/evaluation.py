@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Protocol
 
 import numpy as np
@@ -115,7 +115,8 @@ def _fly(
     world, flown = World(level, take(drones)), np.arange(drones)  # -1 where a drone has no flight left
     controller = pilot.begin() if isinstance(pilot, Controller) else None
     headway = Headway(flights, patience_s) if patience_s else None
-    results = np.zeros((8, flights))
+    results = np.zeros((len(fields(Flights)), flights))
+    results[-1] = length_m(level) if level.is_mission else 0
     begun, ended, failed = drones, 0, 0
     while ended < flights and not (watch and watch(ended, failed) is True):
         sensed = world.sensed
@@ -129,7 +130,7 @@ def _fly(
         counted = over[flown[over] >= 0]
         last = world.state[counted]
         ending = last.outcome, last.frame * FRAME_S, last.switches, last.offset, score(level, last)
-        results[:, flown[counted]] = *ending, last.x, last.y, last.path
+        results[:-1, flown[counted]] = *ending, last.x, last.y, last.path
         ended, failed = ended + len(last), failed + int((~last.landed).sum())
         following = np.arange(begun, begun + len(over))
         flown[over], begun = np.where(following < flights, following, -1), begun + len(over)
@@ -140,7 +141,7 @@ def _fly(
             world, flown = World(level, world.state[flown >= 0]), flown[flown >= 0]
     if watch and ended == flights:
         watch(ended, failed)
-    return Flights(*results, route_m=np.full(flights, length_m(level) if level.is_mission else 0.0))
+    return Flights(*results)
 
 
 class Headway:

@@ -39,7 +39,8 @@ class Call:
         return [int(each) for each in tensor.values.flat]
 
     def axis(self, default: int | None = None) -> int:
-        return range(len(self.shape))[self.attributes.get("axis", default)]
+        axis: int = self.attributes["axis"] if default is None else self.attributes.get("axis", default)
+        return range(len(self.shape))[axis]
 
     def along(self, axis: int, *lengths: int) -> Shape:
         return (*self.shape[:axis], *lengths, *self.shape[axis + 1 :])

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, make
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
@@ -41,7 +41,7 @@ class TimeLimited:
         # The time limit depends on the level and on frames_per_decision, so it cannot be registered. `make` keeps
         # a caller's limit for its wrapper, which can only shorten a flight, and offers no other way to learn of it.
         caller = sys._getframe(1)
-        if spec and caller.f_code is gymnasium.make.__code__:
+        if spec and caller.f_code is make.__code__:
             self.task.limit_steps(caller.f_locals["max_episode_steps"] or caller.f_locals["env_spec"].max_episode_steps)
         self._spec = spec and replace(spec, max_episode_steps=self.task.most_steps)
 

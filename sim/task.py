@@ -51,7 +51,7 @@ class Task:
             raise AlightError("render_mode must be None, 'human' or 'rgb_array'.")
         self.level = load_level(level)
         self.observe = Observer(fields_for([self.level]) if fields is None else fields)
-        self.frames = schema.convert(frames_per_decision, int, schema.Rule(low=1, high=60), "frames_per_decision")
+        self.frames: int = schema.convert(frames_per_decision, int, schema.Rule(low=1, high=60), "frames_per_decision")
         self.reward = load_reward(reward)
         self.continuous, self.discrete, self.render_mode = continuous, discrete, render_mode
         self.mirror: Mirror | None = None

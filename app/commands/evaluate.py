@@ -1,6 +1,8 @@
 """The commands that evaluate, export and import a pilot."""
 
 import os
+import sys
+from contextlib import redirect_stdout
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +72,8 @@ def evaluate(options: Options) -> Answer:
         raise AlightError(f"{options.csv}: --csv takes the file to write, such as grades.csv.")
     levels, store = tuple(options.level or ["classic"]), Store()
     request = Grading(tuple(options.pilots), levels, options.flights, options.seed, os.cpu_count() or 1)
-    with progress_bar(None, unit=" flights") as bar:
+    # What a controller prints must not get into the answer.
+    with progress_bar(None, unit=" flights") as bar, redirect_stdout(sys.stderr):
 
         def watch(done: int, total: int) -> None:
             bar.total = total
@@ -110,7 +113,7 @@ def _summary(grade: "Grade") -> dict[str, Any]:
 
 
 def _csv_row(grade: "Grade") -> list[object]:
-    cells = {"pilot": grade.pilot, "generation": grade.generation, "level": grade.level} | _summary(grade)
+    cells = _summary(grade) | {"pilot": grade.pilot, "generation": grade.generation, "level": grade.level}
     cells["landing_rate_low"], cells["landing_rate_high"] = cells.get("landing_rate_interval", (None, None))
     return [_one_line(cell) if isinstance(cell, str) else cell for cell in map(cells.get, COLUMNS)]
 

@@ -107,6 +107,11 @@ def test_a_controller_that_fails_in_flight_gets_its_row(capsys):
     assert "f did not fly" in capsys.readouterr().out
 
 
+def test_what_a_controller_prints_stays_out_of_the_answer(answer):
+    Path("mine.py").write_text("def f(seen):\n    print(seen)\n    return 0, 0, 0")
+    assert answer("mine.py:f", "--flights=1")["flights"] == 1
+
+
 @pytest.mark.parametrize("endless", ["caves", "variety"])
 def test_endless_levels_are_new_for_each_seed_and_the_same_for_each_pilot(answer, endless):
     request = Grading(("ace", PID), (endless,), flights=7)

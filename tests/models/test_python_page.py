@@ -1,6 +1,7 @@
-"""Runs the examples of docs/python.md as they stand, and holds its tables to the product."""
+"""Runs the examples of docs/python.md and of the released manual as they stand, and checks the page's tables."""
 
 import re
+import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
@@ -9,13 +10,19 @@ import numpy as np
 import pytest
 
 from alight.app.commands.cli import main
+from alight.app.commands.evaluate import COLUMNS
 from alight.models.card import Card
+from alight.models.evaluation import evaluate
 from alight.models.store import Store
+from alight.sim.level import load_level
 from alight.sim.rewards import TERMS
 from alight.sim.sensors import MIRRORS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
-SINGLE, BATCHED, EVALUATING, TRAINING, ONNX_ALONE, RECIPE = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+FROZEN = Path(__file__).with_name("released_examples.md").read_text(encoding="utf-8")
+CURRENT, RELEASED = (re.findall(r"```python\n(.*?)```", text, re.DOTALL) for text in (PAGE, FROZEN))
+SINGLE, PLANNER, BATCHED, OWN_SENSOR, STABLE, TORCH, CONTROLLER, EVALUATING, TRAINING, ONNX_ALONE = CURRENT
+OLD_SINGLE, OLD_BATCHED, OLD_EVALUATING, OLD_TRAINING, OLD_ONNX_ALONE, RECIPE = RELEASED
 
 
 @pytest.fixture(autouse=True)
@@ -28,23 +35,65 @@ def run(example):
     return names
 
 
-def test_the_environments():
-    assert run(SINGLE)["info"]["outcome"] > 0
-    assert run(BATCHED)["last_observations"].shape[1] == 14
+def both(example, released):
+    """Runs the test on the released example too, where that differs."""
+    return pytest.mark.parametrize("example", dict.fromkeys([example, released]), ids=lambda _: "")
 
 
-def test_evaluating_and_training():
-    assert run(EVALUATING)["flights"].landing_rate > 0.95
-    assert run(TRAINING)["result"]["decisions"] == Store().record("wren").decisions >= 50_000
+@both(SINGLE, OLD_SINGLE)
+def test_one_drone(example):
+    assert run(example)["info"]["outcome"] > 0
 
 
-def test_an_exported_pilot_lands_with_onnxruntime_alone():
+@both(BATCHED, OLD_BATCHED)
+def test_many_drones(example):
+    assert run(example)["last_observations"].shape[1] == 14
+
+
+@both(EVALUATING, OLD_EVALUATING)
+def test_evaluating(example):
+    assert run(example)["flights"].landing_rate > 0.95
+
+
+@both(TRAINING, OLD_TRAINING)
+def test_training(example):
+    assert run(example)["result"]["decisions"] == Store().record("wren").decisions >= 50_000
+
+
+@both(ONNX_ALONE, OLD_ONNX_ALONE)
+def test_an_exported_pilot_lands_with_onnxruntime_alone(example):
     assert main(["export", "ace", "ace.onnx"]) == 0
-    assert run(ONNX_ALONE)["info"]["landed"]
+    assert run(example)["info"]["landed"]
+
+
+def test_a_planner_gets_the_reward_that_it_foresaw():
+    names = run(PLANNER)
+    assert names["reward"] == max(names["rewards"]) > min(names["rewards"])
+
+
+def test_a_sensor_and_a_term_of_ones_own():
+    script = f"{OWN_SENSOR}env.reset(seed=0); print(env.step([0, 1, 0])[0].shape, env.unwrapped.task.reward['turning'])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["air_vx", "(15,)", "-0.1"]
+
+
+def test_a_controller():
+    assert run(CONTROLLER)["flights"].summary()["outcomes"] == {"timed_out": 10}
+
+
+def test_a_torch_module_is_saved_with_the_mirror():
+    run(TORCH)
+    assert Store().load("mine.onnx").card.mirror
+
+
+def test_stable_baselines_goes_from_nothing_to_the_hangar_in_ten_lines():
+    pytest.importorskip("stable_baselines3")
+    assert len([line for line in STABLE.splitlines() if line]) <= 10
+    run(STABLE.replace("400_000", "120_000").replace("gamma=", "seed=0, gamma="))
+    assert evaluate(Store().load("stable"), load_level("classic"), 200, seed=0).landing_rate > 0.3
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_policy_from_stable_baselines_is_imported_and_acts_as_it_did_there(monkeypatch):
+def test_the_released_recipe_gives_a_pilot_that_acts_as_its_policy_did(monkeypatch):
     sb3 = pytest.importorskip("stable_baselines3")
     monkeypatch.setitem(sys.modules, "onnxscript", None)
     learn = sb3.PPO.learn
@@ -66,7 +115,10 @@ def test_a_policy_from_stable_baselines_is_imported_and_acts_as_it_did_there(mon
         assert pilot.run(observations)["thrusters"] == pytest.approx(actions, abs=1e-5)
 
 
-def test_the_tables_have_every_field_reward_term_and_key_of_the_card():
-    names = {name for name in MIRRORS if not re.search(r"_[1-9]", name)} | {spec.name for spec in fields(Card)}
-    assert names <= set(re.findall(r"`(\w+)`", PAGE))
+def test_the_tables_have_every_key_of_the_card_and_column_of_the_grades():
+    assert {*(spec.name for spec in fields(Card)), *COLUMNS} <= set(re.findall(r"`(\w+)`", PAGE))
+
+
+def test_the_tables_have_every_field_and_reward_term():
+    assert {name for name in MIRRORS if not re.search(r"_[1-9]", name)} <= set(re.findall(r"`(\w+)`", PAGE))
     assert all(f"| `{name}` | {term.default:g} |" in PAGE for name, term in TERMS.items())
