@@ -69,7 +69,9 @@ class Pair(nn.Module):
         if not isinstance(action, Tensor):
             raise TypeError(f"the actor gives {type(action).__name__}")
         action = action.float()
-        return (action,) if self.critic is None else (action, value_of(self.critic, observation, action))
+        if self.critic is None:
+            return (action,)
+        return action, value_of(self.critic, observation, action, action.shape[-1] == len(COMBINATIONS))
 
 
 def _network_of(actor: Any, critic: nn.Module | None) -> tuple[nn.Module, dict[str, Any]]:

@@ -36,15 +36,17 @@ class Policy(nn.Module):
             action = self.actor.head.action(outputs)
         else:
             action = outputs.clamp(-1, 1)
-        return (action,) if self.critic is None else (action, value_of(self.critic, observation, action))
+        if self.critic is None:
+            return (action,)
+        return action, value_of(self.critic, observation, action, self.actions == "choice")
 
 
-def value_of(critic: nn.Module, observation: Tensor, action: Tensor) -> Tensor:
+def value_of(critic: nn.Module, observation: Tensor, action: Tensor, is_choice: bool) -> Tensor:
     if isinstance(critic, Critic) and critic.kind == "q":
         return critic.q(observation, action)
     needed = [each for each in signature(critic.forward).parameters.values() if each.default is each.empty]
     value: Tensor = critic(observation, action) if len(needed) == 2 else critic(observation)
-    if value.dim() == 2 and value.shape[1] > 1:
+    if is_choice and value.shape == action.shape:
         value = value.gather(1, action.argmax(1, keepdim=True))
     return value.reshape(-1)
 

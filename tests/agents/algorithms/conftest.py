@@ -1,7 +1,6 @@
 import os
 import sys
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -30,7 +29,7 @@ def build():
             entry = catalogue.find(name)
             known = {each["name"] for each in entry.describe()}
             settings = entry.configure({key: value for key, value in chosen.items() if key in known})
-            make_env = partial(probe, entry.actions)
+            make_env = probe(entry.actions)
             return entry.build(protocol.Context(make_env, settings, seed, inherited or {}, cleanup=cleanup))
 
         yield built

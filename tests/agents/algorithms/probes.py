@@ -1,4 +1,4 @@
-"""Tiny environments whose true values are known, and ways to set and watch a network."""
+"""The check's maze, a corridor for worked values, and ways to set and watch a network."""
 
 from functools import partial
 
@@ -8,36 +8,21 @@ from gymnasium import spaces
 from gymnasium.vector import VectorEnv
 
 from alight.agents.catalogue import find
+from alight.agents.check.tasks import Factory
 from alight.agents.rl.protocol import Context
 from alight.agents.rl.rollouts import Counters, Transitions
 
-STATES = END, TIMEOUT, FORK_ON, FORK_OFF, PRIZE, BLANK = range(6)
+STATES = range(6)
 SEEN = np.eye(len(STATES), dtype=np.float32)
 SPACES = {"switches": spaces.MultiBinary(1), "choice": spaces.Discrete(2), "throttles": spaces.Box(2, 6, (1,))}
-# At a discount of a half, under the best policy.
-TRUE_VALUES = {END: 1, TIMEOUT: 2, FORK_ON: 1, FORK_OFF: 1, PRIZE: 2, BLANK: 0}
 
 
-class Maze(VectorEnv):
-    """END pays 1 and ends. TIMEOUT would pay 1 for ever, but is cut off. The right action at a fork leads to PRIZE."""
+def maze(actions):
+    return Factory("maze", actions)
 
-    def __init__(self, actions, drones):
-        self.num_envs, self.single_action_space = drones, SPACES[actions]
 
-    def reset(self, *, seed=None, options=None):
-        super().reset(seed=seed)
-        self.state = self.np_random.integers(len(STATES), size=self.num_envs)
-        return SEEN[self.state], {}
-
-    def step(self, actions):
-        state, on = self.state, actions.reshape(-1)
-        on = (on - 2) / 4 if isinstance(self.single_action_space, spaces.Box) else on
-        right = self.np_random.random(len(on)) < np.where(state == FORK_ON, on, 1 - on)
-        at_fork, timed_out = (state == FORK_ON) | (state == FORK_OFF), state == TIMEOUT
-        reached = np.where(at_fork, np.where(right, PRIZE, BLANK), state)
-        self.state = np.where(at_fork, reached, self.np_random.integers(len(STATES), size=len(on)))
-        reward = np.array([1.0, 1, 0, 0, 2, 0])[state]
-        return SEEN[self.state], reward, ~at_fork & ~timed_out, timed_out, {"final_obs": SEEN[reached]}
+def corridor(actions, **options):
+    return partial(Corridor, actions, **options)
 
 
 class Corridor(VectorEnv):
@@ -101,7 +86,7 @@ def flight(states, actions, rewards, terminated=False):
 
 def learn_a_share(settings, batch, ranks):
     """One rank's part in an update of a new PPO learner. Returns the actor's weights."""
-    context = Context(partial(Maze, "switches"), settings, 0, counters=Counters(len(batch[0])))
+    context = Context(maze("switches"), settings, 0, counters=Counters(len(batch[0])))
     learner = find("ppo").build(context, agree=ranks.mean)
     learner.learn(*(each.chunk(ranks.size)[ranks.rank] for each in batch))
     return weights_of(learner.actor)

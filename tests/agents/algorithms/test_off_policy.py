@@ -5,7 +5,7 @@ import math
 import pytest
 import torch
 from gymnasium import spaces
-from probes import SEEN, Corridor, Maze, by_state, flight, tabulate, watch, weights_of
+from probes import SEEN, by_state, corridor, flight, maze, tabulate, watch, weights_of
 from pytest import approx
 from torch import distributions
 
@@ -41,7 +41,7 @@ def test_acer_truncated_term_and_correction_add_up_to_the_on_policy_gradient(lim
 
 @pytest.mark.parametrize(("behaviour", "first_target"), [(0.25, 1), (1.0, 1.25)])
 def test_acer_learns_retrace_targets(build, behaviour, first_target):
-    acer = build("acer", Corridor, **ONE)
+    acer = build("acer", corridor, **ONE)
     tabulate(acer.actor, [0.0, 0])
     tabulate(acer.critic, [0.0, 0], [2.0, 0])
     seen = watch(acer.optimiser)
@@ -55,7 +55,7 @@ def test_acer_stays_near_its_average_policy(build):
     assert within_trust_region(T([-3.0, 1]), T([1.0, 0]), 1).tolist() == [-3, 1]
 
     def push(bound):
-        acer = build("acer", Corridor, **ONE, trust_region=bound, tau=0.1)
+        acer = build("acer", corridor, **ONE, trust_region=bound, tau=0.1)
         tabulate(acer.actor, [0.0, 0])
         tabulate(acer.average.network, [30.0, 0])
         tabulate(acer.critic, [0.0, 0])
@@ -68,7 +68,7 @@ def test_acer_stays_near_its_average_policy(build):
 
 
 def test_acer_replays_old_rollouts_with_the_probabilities_of_their_time(build):
-    acer, learned = build("acer", Corridor, **ONE | {"drones": 64}, steps=1, replays=2, warm_up=0), []
+    acer, learned = build("acer", corridor, **ONE | {"drones": 64}, steps=1, replays=2, warm_up=0), []
     learn = acer.learn
     acer.learn = lambda behaviour, rollout: (learned.append(behaviour[0, :, 0]), learn(behaviour, rollout))[1]
     for logit in 0.0, 30.0:
@@ -93,7 +93,7 @@ def test_dpg_features_are_the_jacobian_of_the_policy(activation):
 
 
 def test_dpg_follows_its_compatible_critic_and_fits_it_to_the_noise(build, monkeypatch):
-    dpg = build("dpg", Corridor, **ONE, noise=0.5)
+    dpg = build("dpg", corridor, **ONE, noise=0.5)
     tabulate(dpg.actor, math.atanh(0.5))
     tabulate(dpg.critic, 1, 4)
     dpg.w.layers[-1][1].data.fill_(4)
@@ -107,7 +107,7 @@ def test_dpg_follows_its_compatible_critic_and_fits_it_to_the_noise(build, monke
 
 
 def test_ddpg_target_comes_from_the_target_networks(build):
-    ddpg = build("ddpg", Corridor, **ONE)
+    ddpg = build("ddpg", corridor, **ONE)
     tabulate(ddpg.target_actor.network, 0, math.atanh(0.5))
     tabulate(ddpg.target_critic.network, 0, 3, action_slope=2)
     assert ddpg.target(transition()).item() == approx(3)
@@ -125,7 +125,7 @@ def test_a_target_starts_from_the_weights_at_its_first_use_and_then_trails():
 
 @pytest.mark.parametrize("name", ["ddpg", "td3", "sac"])
 def test_every_target_trails_its_network(build, name):
-    algorithm = build(name, Maze, **QUICK, tau=0.25, delay=1)
+    algorithm = build(name, maze, **QUICK, tau=0.25, delay=1)
     targets = {key.removeprefix("target_"): part for key, part in algorithm.parts.items() if "target_" in key}
     before = {key: weights_of(target.network) for key, target in targets.items()}
     algorithm.step()
@@ -137,7 +137,7 @@ def test_every_target_trails_its_network(build, name):
 
 @pytest.mark.parametrize("name", ["ddpg", "td3", "sac"])
 def test_the_buffer_fills_with_noisy_actions_before_the_first_update_and_keeps_them(build, name):
-    algorithm = build(name, Corridor, **QUICK | {"warm_up": 48, "batch": 256})
+    algorithm = build(name, corridor, **QUICK | {"warm_up": 48, "batch": 256})
     assert [bool(algorithm.step()) for _ in range(3)] == [False, False, True]
     [batch] = algorithm.buffer.batches()
     assert set(batch.observation.argmax(1).tolist()) == {0, 1, 2}
@@ -155,7 +155,7 @@ def test_the_ring_keeps_the_newest_rows_whole():
 @pytest.mark.parametrize("values", [(4, 3), (3, 4)])
 @pytest.mark.parametrize(("name", "target"), [("td3", 2.5), ("sac", 2.6)])
 def test_the_lower_of_the_twin_targets_counts(build, name, target, values):
-    algorithm = build(name, Corridor, **ONE, temperature=0.2)
+    algorithm = build(name, corridor, **ONE, temperature=0.2)
     algorithm.actor.head.sample = lambda outputs: (torch.zeros(1, 1), T([-1.0]))
     for target_network, value in zip((algorithm.target_critic, algorithm.target_twin), values, strict=True):
         tabulate(target_network.network, 0, value)
@@ -164,15 +164,15 @@ def test_the_lower_of_the_twin_targets_counts(build, name, target, values):
 
 @pytest.mark.parametrize("name", ["td3", "sac"])
 def test_twins_differ_even_when_they_inherit_the_same_weights(build, name):
-    weights = {f"q.{key}": each.numpy() for key, each in build(name, Maze).critic.state_dict().items()}
-    weights |= {f"actor.{key}": each.numpy() for key, each in build(name, Maze).actor.state_dict().items()}
-    heir = build(name, Maze, 1, weights)
+    weights = {f"q.{key}": each.numpy() for key, each in build(name, maze).critic.state_dict().items()}
+    weights |= {f"actor.{key}": each.numpy() for key, each in build(name, maze).actor.state_dict().items()}
+    heir = build(name, maze, 1, weights)
     assert 0 < (weights_of(heir.critic) - weights_of(heir.twin)).abs().max() < 0.1
 
 
 def test_td3_smooths_the_target_action_with_clipped_noise(build):
     assert jittered(T([0.5, 0.9]), T([0.6, 0.6]), 0.2) == approx([0.7, 1])
-    td3 = build("td3", Corridor, **ONE, target_noise=0.6, noise_clip=0.2)
+    td3 = build("td3", corridor, **ONE, target_noise=0.6, noise_clip=0.2)
     tabulate(td3.target_actor.network, 0, math.atanh(0.5))
     for target_network in td3.target_critic, td3.target_twin:
         tabulate(target_network.network, 0, action_slope=2)
@@ -181,7 +181,7 @@ def test_td3_smooths_the_target_action_with_clipped_noise(build):
 
 
 def test_td3_moves_its_actor_only_at_every_third_update(build):
-    td3, moved = build("td3", Maze, **QUICK, delay=3), []
+    td3, moved = build("td3", maze, **QUICK, delay=3), []
     for _ in range(6):
         before = weights_of(td3.actor)
         td3.step()
@@ -199,7 +199,7 @@ def test_sac_log_density_includes_the_squashing():
 
 @pytest.mark.parametrize(("target_entropy", "rises"), [(-4, False), (0, True)])
 def test_sac_is_paid_for_entropy_at_a_temperature_that_adapts(build, target_entropy, rises):
-    sac = build("sac", Corridor, **ONE | QUICK, temperature=0.2, target_entropy=target_entropy)
+    sac = build("sac", corridor, **ONE | QUICK, temperature=0.2, target_entropy=target_entropy)
     tabulate(sac.actor, [0.0, -4])
     for critic in sac.critic, sac.twin:
         tabulate(critic, 0)

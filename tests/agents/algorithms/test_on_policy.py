@@ -1,13 +1,13 @@
 """Worked values, through the algorithms themselves: REINFORCE, the one-step actor-critic, A2C, PPO and ACKTR."""
 
 import math
-from functools import partial
+from functools import partial, reduce
 
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from probes import SEEN, Corridor, Maze, by_state, tabulate, watch, weights_of
+from probes import SEEN, by_state, corridor, maze, tabulate, watch, weights_of
 from pytest import approx
 
 from alight.agents.rl.kfac import KFAC, bounded_rate, natural_gradient
@@ -22,14 +22,14 @@ T = torch.tensor
 
 @pytest.mark.parametrize("steps", [1, 2, 3])
 def test_reinforce_waits_for_whole_returns_and_does_not_bootstrap(build, steps):
-    reinforce = build("reinforce", Corridor, **ONE, steps=steps)
+    reinforce = build("reinforce", corridor, **ONE, steps=steps)
     tabulate(reinforce.critic, 7, 7, 7, 7)
     returns = [reinforce.gather()[2].tolist() for _ in range(math.ceil(3 / steps))]
     assert returns[-1] == [1.5, 1, 2] and not any(returns[:-1])
 
 
 def test_reinforce_weighs_actions_by_the_return_less_the_baseline(build):
-    reinforce = build("reinforce", Corridor, **ONE, steps=3)
+    reinforce = build("reinforce", corridor, **ONE, steps=3)
     tabulate(reinforce.actor, 0, 0, 0)
     tabulate(reinforce.critic, 0.5, 1, 3)
     reinforce.actor.head.sample = torch.ones_like
@@ -58,7 +58,7 @@ def test_returns_match_their_definition_wherever_flights_end(ends, steps):
 
 
 def test_ac_moves_the_value_towards_a_target_that_stays_put(build):
-    ac = build("ac", Corridor, **ONE | {"gamma": 0.9})
+    ac = build("ac", corridor, **ONE | {"gamma": 0.9})
     tabulate(ac.actor, 0, 0)
     tabulate(ac.critic, 1, 2)
     ac.actor.head.sample = torch.ones_like
@@ -75,8 +75,8 @@ def test_advantages_on_a_timeout_and_on_a_real_end(build, name, timeout, advanta
     worked = gae(torch.ones(2, 1), T([[1.0], [2]]), T([[2.0], [4]]), ended & (not timeout), ended, 0.5, 0.5)
     assert worked[:, 0].tolist() == advantages
 
-    corridor = partial(Corridor, rewards=(1, 1), timeout=timeout)
-    algorithm = build(name, corridor, **ONE, steps=2, gae_lambda=0.5, epochs=1)
+    two_steps = partial(corridor, rewards=(1, 1), timeout=timeout)
+    algorithm = build(name, two_steps, **ONE, steps=2, gae_lambda=0.5, epochs=1)
     tabulate(algorithm.critic, 1, 2, 4)
     seen = watch(algorithm.optimiser)
     algorithm.step()
@@ -85,7 +85,7 @@ def test_advantages_on_a_timeout_and_on_a_real_end(build, name, timeout, advanta
 
 @pytest.mark.parametrize("name", ["reinforce", "ac", "a2c", "ppo", "acer"])
 def test_the_entropy_bonus_pulls_a_sure_policy_back(build, name):
-    algorithm = build(name, partial(Corridor, rewards=(0,)), **ONE | {"entropy": 0.5}, steps=1)
+    algorithm = build(name, partial(corridor, rewards=(0,)), **ONE | {"entropy": 0.5}, steps=1)
     tabulate(algorithm.actor, [2.0, 0][: algorithm.actor.head.width])
     tabulate(algorithm.critic, 0)
     seen = watch(getattr(algorithm, "optimiser", None) or algorithm.actor_optimiser)
@@ -104,15 +104,34 @@ def ppo_gradient(ppo, old_logit=0.0):
 
 def test_ppo_stops_pushing_a_ratio_that_has_left_the_clip(build):
     assert clipped_objective(T([1.5, 0.5, 1.5, 0.5]), T([1, 1, -1, -1]), 0.2) == approx([1.2, 0.5, -1.5, -0.8])
-    assert ppo_gradient(build("ppo", Corridor, **ONE, clip=0.2)) == approx([0, -0.375, 0.375, 0], abs=1e-6)
+    assert ppo_gradient(build("ppo", corridor, **ONE, clip=0.2)) == approx([0, -0.375, 0.375, 0], abs=1e-6)
 
 
 @pytest.mark.parametrize(("target", "weight"), [(0.02, 2), (0.14, 1), (0.5, 0.5)])
 def test_ppo_with_a_kl_penalty_pulls_towards_the_old_policy_and_adapts(build, target, weight):
-    ppo = build("ppo", Corridor, **ONE, objective="kl", kl_target=target)
+    ppo = build("ppo", corridor, **ONE, objective="kl", kl_target=target)
     assert ppo_gradient(ppo) == approx(T([-0.375, -0.375, 0.375, 0.375]) + T([0.25, -0.25, 0.25, -0.25]))
     assert ppo.penalty["weight"].item() == weight  # the KL is 0.144
     assert [adapted_penalty(1, kl, 3) for kl in (1.9, 2, 4.5, 4.6)] == [0.5, 1, 1, 2]
+
+
+def test_the_kl_penalty_never_vanishes_and_recovers_from_a_checkpoint_where_it_has():
+    assert reduce(lambda weight, _: adapted_penalty(weight, 0, 0.02), range(2000), 1.0) > 0
+    assert reduce(lambda weight, _: adapted_penalty(weight, 1, 0.02), range(12), 0.0) > 1
+    assert math.isfinite(reduce(lambda weight, _: adapted_penalty(weight, 1, 0.02), range(2000), 1.0))
+
+
+def test_ppo_reports_how_far_it_has_moved(build):
+    ppo = build("ppo", corridor, **ONE, clip=0.3, epochs=1)
+    tabulate(ppo.actor, *T([0.75, 0.25, 0.5, 0.55]).logit().tolist())
+    tabulate(ppo.critic, 1, 2, 3, 4)
+    before, ones = ppo.optimiser.weights.clone(), torch.ones(4, 1)
+    figures = ppo.learn(T(SEEN[:4]), ones, 0 * ones, torch.full((4,), math.log(0.5)), torch.ones(4), T([2.0, 4, 6, 8]))
+    assert figures["clip_fraction"] == 0.5 and figures["explained_variance"] == approx(0.75)
+    assert figures["approx_kl"] == approx(sum(r - 1 - math.log(r) for r in (1.5, 0.5, 1, 1.1)) / 4, rel=1e-4)
+    # After one step, the optimiser's running mean is a known share of the gradient.
+    assert figures["grad_norm"] == approx(ppo.optimiser.mean.norm().item() / (1 - ppo.settings.momentum))
+    assert not torch.equal(before, ppo.optimiser.weights)
 
 
 def test_kfac_direction_and_its_bound():
@@ -134,8 +153,7 @@ def test_kfac_solves_least_squares_in_one_step_however_the_inputs_are_scaled():
 @pytest.mark.parametrize("kl", [1e-4, 2e-3])
 def test_acktr_moves_the_policy_by_about_the_kl_that_it_is_given(build, kl):
     settings = {"actor_kl": kl, "momentum": 0, "damping": 1e-6, "decay": 0, "learning_rate": 10}
-    acktr, seen = build("acktr", Maze, drones=2048, layers=1, hidden=8, **settings), T(SEEN)
-    tabulate(acktr.actor, [0.0, 0])
+    acktr, seen = build("acktr", maze, drones=2048, layers=1, hidden=32, **settings), torch.eye(13)
     before = acktr.actor(seen).detach()
     acktr.step()
     moved = acktr.actor.head.kl(before, acktr.actor(seen).detach()) @ acktr.collector.observation.mean(0)

@@ -1,11 +1,15 @@
 """On the drone, through the real run: every algorithm's pilot is exported faithfully and can be continued."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 
 from alight.agents.catalogue import ALGORITHMS, find
 from alight.agents.plan import Request, plan
+from alight.agents.runs import checkpoint
 from alight.agents.runs.learner import Learner
 from alight.agents.training import train
 from alight.models.pilot import Pilot
@@ -38,16 +42,32 @@ def test_a_pilot_resumes_and_its_file_answers_as_its_networks_do(name):
     np.testing.assert_allclose(exported["value"], value, atol=1e-5, rtol=1e-5)
 
 
-@pytest.mark.parametrize(("first", "second"), [("a2c", "reinforce"), ("acer", "acktr"), ("dpg", "td3")])
+@pytest.mark.parametrize(
+    ("first", "second"), [("a2c", "reinforce"), ("acer", "acktr"), ("dpg", "td3"), ("sac", "td3"), ("ddpg", "sac")]
+)
 def test_another_algorithm_with_the_same_actions_takes_over_the_policy(first, second):
     store = Store()
     train(Request("wren", first, seed=1, decisions=4000), store)
     own, heir = (Learner(plan(Request("wren", name), store), store) for name in (first, second))
     seen = torch.randn(8, len(own.plan.fields))
-    assert torch.allclose(own.algorithm.actor(seen), heir.algorithm.actor(seen), atol=1e-6)
+    assert torch.allclose(*(each.algorithm.actor(seen)[:, :3] for each in (own, heir)), atol=1e-6)
     heir.algorithm.step()
     with pytest.raises(AlightError, match=f"Continue it with one of .*{second}"):
         plan(Request("wren", "acer" if first == "a2c" else "a2c"), store)
+
+
+@pytest.mark.parametrize("name", ["swift", "lark"])
+def test_a_checkpoint_of_the_first_release_resumes_with_its_optimisers(name, home):
+    shutil.copytree(Path(__file__).parents[2] / "samples/1.0-whole", home, dirs_exist_ok=True)
+    store = Store()
+    saved = checkpoint.load(store.folder(name))[0]["parts"]
+    learner = Learner(plan(Request(name), store), store)
+    parts = learner.algorithm.parts
+    optimisers = [key for key in parts if key.endswith("optimiser")]
+    assert learner.resumed and optimisers
+    for key in optimisers:
+        assert parts[key].steps > 0
+        torch.testing.assert_close(parts[key].state_dict(), saved[key], rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)

@@ -1,51 +1,65 @@
 """What holds for all twelve."""
 
 import io
+import subprocess
+import sys
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from probes import FORK_OFF, FORK_ON, SEEN, TRUE_VALUES, Maze, weights_of
+from probes import corridor, maze, weights_of
 
 from alight.agents.catalogue import ALGORITHMS
+from alight.agents.check.probes import Check
 from alight.agents.rl.optimiser import DivergedError
 
 IN_ONE_PROCESS = [name for name in ALGORITHMS if name not in ("a3c", "dppo")]
 SMALL = {"gamma": 0.5, "drones": 64, "steps": 2, "hidden": 16, "batch": 128, "minibatch": 128, "warm_up": 128}
 SMALL |= {"updates": 2, "decay": 4000, "temperature": 1e-3}
-# The one-step methods see half as much in a step, with smaller rates.
-STEPS = {"ac": 600, "dpg": 600}
-# A critic that takes the action as an input must find that its worth turns round between the forks.
-WIDER = {"hidden": 48, "noise": 1.0, "batch": 256, "decay": 16_000}
-OWN = {"dpg": {"actor_rate": 3e-3}, "ddpg": WIDER, "td3": WIDER}
-
-
-def learned(algorithm):
-    """The chance of `on` and the value, in each state, under the policy's own best action."""
-    seen, head, critic = torch.from_numpy(SEEN), algorithm.actor.head, algorithm.critic
-    outputs = algorithm.actor(seen)
-    if hasattr(head, "action"):
-        action = head.action(outputs)
-        return (action[:, 0] + 1) / 2, critic.q(seen, action) if critic.kind == "q" else critic.value(seen)
-    on = outputs.sigmoid()[:, 0] if head.width == 1 else outputs.softmax(-1)[:, 1]
-    return on, critic(seen).gather(1, outputs.argmax(1, keepdim=True) * (critic.kind == "q_each"))[:, 0]
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
-def test_learns_a_delayed_reward_and_bootstraps_timeouts_but_not_ends(build, name):
-    algorithm = build(name, Maze, **SMALL | OWN.get(name, {}))
-    for _ in range(STEPS.get(name, 200)):
-        algorithm.step()
-    with torch.no_grad():
-        on, value = learned(algorithm)
-    assert on[FORK_ON] > 0.85 and on[FORK_OFF] < 0.15
-    assert value.tolist() == pytest.approx(list(TRUE_VALUES.values()), abs=0.2)
+def test_passes_the_check(name):
+    check = Check(ALGORITHMS[name], {})
+    if name in IN_ONE_PROCESS:
+        results, fault = check.run()
+        assert fault is None and results["target"] == results["timeout"] == results["sign"] == "ok"
+    else:
+        assert check.maze() is None  # Each task starts processes of its own, so one must do.
+
+
+@pytest.mark.parametrize("name", IN_ONE_PROCESS)
+def test_steps_report_the_diagnostics_that_apply(build, name):
+    algorithm = build(name, maze, **SMALL)
+    figures = [algorithm.step() for _ in range(4)][-1]
+    assert figures["grad_norm"] > 0 and -100 < figures["explained_variance"] < 1
+    assert ("approx_kl" in figures) == ("clip_fraction" in figures) == (name == "ppo")
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_the_textbook_has_no_aids_and_plain_adam_unless_they_are_asked_for(name):
+    entry = ALGORITHMS[name]
+    for levels in 1, 3:
+        values = entry.values({}, levels, textbook=True)
+        extras = ("mirror", "quiet_start", "retry", "close", "muon", "actor_muon", "critic_muon", "decay")
+        assert not any(map(values.get, extras))
+        assert (values.get("steps") == 1) == (name in ("ddpg", "td3", "sac"))
+    assert entry.aids({"Mirror": "yes"}, textbook=True).mirror and not hasattr(entry.configure({}), "mirror")
+
+
+def test_the_learning_code_loads_nothing_of_the_drone():
+    modules = [f"alight.agents.algorithms.{name}" for name in ALGORITHMS]
+    script = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    foreign = {name for name in loaded if name.startswith(("alight.sim.", "alight.models", "pymunk", "onnx"))}
+    assert foreign == {"alight.sim.errors", "alight.sim.schema"}
 
 
 @pytest.mark.parametrize("name", IN_ONE_PROCESS)
 def test_the_same_seed_gives_the_same_weights(build, name):
     def trained(seed):
-        algorithm = build(name, Maze, seed, **SMALL)
+        algorithm = build(name, maze, seed, **SMALL)
         for _ in range(5):
             algorithm.step()
         return weights_of(algorithm.actor)
@@ -57,14 +71,14 @@ def test_the_same_seed_gives_the_same_weights(build, name):
 @pytest.mark.parametrize("name", IN_ONE_PROCESS)
 def test_parts_hold_all_that_was_learned(build, name):
     """With the same experience to come, a restored algorithm goes on exactly as the original does."""
-    original, restored, file = build(name, Maze, 1, **SMALL), build(name, Maze, 2, **SMALL), io.BytesIO()
+    original, restored, file = build(name, maze, 1, **SMALL), build(name, maze, 2, **SMALL), io.BytesIO()
     for _ in range(5):
         original.step()
     torch.save({key: dict(part.state_dict()) for key, part in original.parts.items()}, file)
     for key, state in torch.load(io.BytesIO(file.getvalue()), weights_only=True).items():
         restored.parts[key].load_state_dict(state)
     for algorithm in original, restored:
-        unused = build(name, Maze, 3, **SMALL)
+        unused = build(name, maze, 3, **SMALL)
         vars(algorithm).update(
             {key: each for key, each in vars(unused).items() if key in ("collector", "counters", "buffer", "flights")}
         )
@@ -76,12 +90,7 @@ def test_parts_hold_all_that_was_learned(build, name):
 
 @pytest.mark.parametrize("name", IN_ONE_PROCESS)
 def test_a_loss_that_is_not_finite_stops_training(build, name):
-    class Poisoned(Maze):
-        def step(self, actions):
-            seen, reward, *rest = super().step(actions)
-            return seen, reward * np.nan, *rest
-
-    algorithm = build(name, Poisoned, **SMALL)
+    algorithm = build(name, partial(corridor, rewards=(np.nan,)), **SMALL)
     with pytest.raises(DivergedError):
         for _ in range(5):
             algorithm.step()

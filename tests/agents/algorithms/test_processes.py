@@ -1,5 +1,6 @@
 """A3C's workers and DPPO's ranks, as real processes."""
 
+import errno
 import ipaddress
 import json
 import os
@@ -10,13 +11,15 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 import torch
-from probes import Corridor, Maze, learn_a_share, tabulate, weights_of
+from probes import corridor, learn_a_share, maze, tabulate, weights_of
 
 from alight.agents.parallel.ranks import lead
+from alight.agents.parallel.workers import Workers
 from alight.agents.plan import Request
 from alight.agents.training import train
 from alight.models import runs
@@ -59,7 +62,7 @@ def training(name):
 
 def test_a3c_applies_stale_gradients_and_waits_for_no_worker(build):
     """With rewards of 0 and real ends, the critic's loss is half its value squared."""
-    a3c = build("a3c", partial(Corridor, rewards=(0,)), drones=1, steps=1, layers=1, hidden=8, workers=2)
+    a3c = build("a3c", partial(corridor, rewards=(0,)), drones=1, steps=1, layers=1, hidden=8, workers=2)
     tabulate(a3c.critic, 0)
     theta = a3c.critic.layers[-1][1].data.fill_(1)
     a3c.critic.layers[0][0].data.zero_()
@@ -82,7 +85,7 @@ def test_a3c_applies_stale_gradients_and_waits_for_no_worker(build):
 
 
 def test_two_ranks_with_half_a_batch_each_make_the_update_of_one_with_all(build):
-    whole = build("ppo", Maze, drones=32, steps=4, epochs=2, minibatch=128, muon=0, learning_rate=1e-3)
+    whole = build("ppo", maze, drones=32, steps=4, epochs=2, minibatch=128, muon=0, learning_rate=1e-3)
     batch = whole.gather()
     job = partial(learn_a_share, whole.settings, batch)
     with ExitStack() as cleanup:
@@ -92,7 +95,7 @@ def test_two_ranks_with_half_a_batch_each_make_the_update_of_one_with_all(build)
 
 
 def test_dppo_ranks_start_from_the_weights_of_rank_0_and_pool_their_own_flights(build):
-    dppo, means = build("dppo", Maze, **SMALL, epochs=1), []
+    dppo, means = build("dppo", maze, **SMALL, epochs=1), []
     average = dppo.learner.agree
     dppo.learner.agree = lambda mine: means.append((mine, average(mine))) or means[-1][1]
     dppo.critic.layers[-1][1].data.fill_(1000)
@@ -100,6 +103,24 @@ def test_dppo_ranks_start_from_the_weights_of_rank_0_and_pool_their_own_flights(
     [(mine, mean)] = means
     assert not torch.equal(mine, mean) and mean.norm() / mine.norm() == pytest.approx(1, abs=0.2)
     assert dppo.context.counters.decisions == 2 * 32 * 4
+
+
+def test_a_rank_is_sent_only_what_json_can_hold():
+    with ExitStack() as cleanup:
+        ranks = lead(1, print, cleanup)
+        assert ranks.announce({"shares": (1, 0.5)}) == {"shares": [1, 0.5]}
+        with pytest.raises(TypeError):
+            ranks.announce(print)
+
+
+def test_writing_to_a_lost_worker_is_left_for_receive_to_report():
+    """Windows raises EINVAL where the others raise EPIPE."""
+    workers = Workers(0, print)
+    pipe = Mock(**{f"{method}.side_effect": OSError(errno.EINVAL, "Invalid argument") for method in ("write", "close")})
+    workers.processes.append(Mock(stdin=pipe))
+    workers.send(0, "weights")
+    workers.close()
+    assert pipe.write.called and pipe.close.called
 
 
 def test_torchrun_trains_the_same_pilot_as_local_ranks(tmp_path):
