@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property, lru_cache, wraps
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -18,6 +20,7 @@ WIDEST_M, HIGHEST_M = 128, 64
 # How far rock may reach past the edges of the world.
 BEYOND_M = 2
 MOST_POINTS, MOST_STOPS, MOST_FANS = 20_000, 12, 32
+LONGEST_OUTLINE_M, OUTLINE_PER_SQUARE_M = 20_000, 100
 LARGEST_TANK = 20_000
 LOOKS = ("dusk", "mine", "ice", "volcano", "storm")
 LEVELS_CACHED = 48
@@ -96,11 +99,6 @@ class Sensors:
 @dataclass(frozen=True)
 class Rock:
     points: tuple[Point, ...] = option(MISSING, "The corners of a solid shape, in order, as [x, y].")
-
-    @property
-    def edges(self) -> list[tuple[Point, Point]]:
-        pairs = zip(self.points, self.points[1:] + self.points[:1], strict=True)
-        return [(a, b) for a, b in pairs if a != b]
 
 
 @dataclass(frozen=True)
@@ -214,6 +212,10 @@ def _mistakes(level: Level) -> Iterator[str]:
     for key, most in ("stop", MOST_STOPS), ("fan", MOST_FANS):
         if len(getattr(level, key)) > most:
             yield f"a level may have at most {most} of [[{key}]]."
+    lines = [*(rock.points + rock.points[:1] for rock in level.terrain), *(tunnel.points for tunnel in level.tunnel)]
+    longest = min(LONGEST_OUTLINE_M, OUTLINE_PER_SQUARE_M * width * height)
+    if sum(math.dist(a, b) for line in lines for a, b in pairwise(line)) > longest:
+        yield f"terrain and tunnel are too tangled: in this world their lines may be {longest:,.0f} m long in all."
     if level.medals and not level.medals[0] >= level.medals[1] >= level.medals[2]:
         yield "medals must be [bronze, silver, gold], the slowest time first."
 

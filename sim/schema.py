@@ -17,6 +17,7 @@ from alight.sim.errors import AlightError, quoted, unknown
 T = TypeVar("T")
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 LONGEST_TEXT = 200
+POINTS = (tuple[float, float], ...)
 
 
 class Span(NamedTuple):
@@ -124,6 +125,8 @@ def table_of(value: Any) -> Any:
 
 def differences(value: Any) -> Any:
     """As `table_of`, without the keys that have their defaults."""
+    if type(value) is float:
+        return value
     if is_dataclass(value):
         given = {name: (getattr(value, name), spec) for name, (_, spec) in _specs(cast(Hashable, type(value))).items()}
         return {name: differences(item) for name, (item, spec) in given.items() if item != spec.default}
@@ -138,12 +141,19 @@ def _specs(cls: Any) -> dict[str, tuple[Any, Field[Any]]]:
 
 def _sequence(value: Any, parts: tuple[Any, ...], rule: Rule, where: str) -> tuple[Any, ...]:
     any_length = parts[-1] is Ellipsis
+    if parts == POINTS and type(value) is list and all(_is_point(item, rule) for item in value):
+        return tuple((float(x), float(y)) for x, y in value)  # A level has thousands, and the long way is slow.
     if isinstance(value, Mapping) and is_dataclass(parts[0]):
         raise _expected(where, f"a list of tables (in TOML, head each with [[{where}]])", value)
     if not isinstance(value, list | tuple) or not (any_length or len(value) == len(parts)):
         raise _expected(where, "a list" if any_length else f"a list of {len(parts)} values", value)
     hints = parts[:1] * len(value) if any_length else parts
     return tuple(convert(item, hints[at], rule, f"{where}[{at + 1}]") for at, item in enumerate(value))
+
+
+def _is_point(item: Any, rule: Rule) -> bool:
+    low, high = max(rule.low, -1e300), min(rule.high, 1e300)
+    return type(item) is list and len(item) == 2 and all(type(n) in (int, float) and low <= n <= high for n in item)
 
 
 def _truth(value: Any, where: str) -> bool:

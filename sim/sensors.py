@@ -210,11 +210,6 @@ def last_decision(level: Level, state: State) -> Array:
     return state.table[ASKED]
 
 
-@sensor(lambda level: not level.drone.usual, lift="lift", lag="lag")
-def handling(level: Level, state: State) -> list[Array]:
-    return [2 * (state.lift - 1), 5 * state.lag]
-
-
 @sensor(
     lambda level: level.has_rock and _one_screen(level),
     **{f"range_{ray}": f"range_{-ray % RAYS}" for ray in range(RAYS)},

@@ -12,7 +12,8 @@ from alight.sim.state import Outcome
 
 def returns(reward, gamma=0.98, frames=4):
     return {
-        name: sum(terms.values()) for name, terms in behaviours.returns_by_term(load_reward(reward), gamma, frames).items()
+        name: sum(terms.values())
+        for name, terms in behaviours.returns_by_term(load_reward(reward), gamma, frames).items()
     }
 
 

@@ -14,12 +14,23 @@ from alight.sim.errors import AlightError
 from alight.sim.level import level_from, load_level
 from alight.sim.replay import Replay, load_replay
 from alight.sim.rewards import TERMS, load_reward, payments, reward_from
+from alight.sim.route import problem
 from alight.sim.sensors import MIRRORS, Observer
 from alight.sim.starts import Starts
 from alight.sim.world import World
 
 STORM = load_level("storm")
 LEVEL = STORM.table() | {"cargo": {"rope": 0.6, "mass": 0.2}}
+MISSION = {
+    "size": [12, 8],
+    "drone": {"x": 2, "y": 5, "mass": [0.9, 1.1], "thrust": 1, "lag": 0.1},
+    "pad": {"x": 10, "y": 4},
+    "sensors": {"noise": 0.1, "delay": 2},
+    "medals": [9, 8, 7],
+    "stop": [{"x": 6, "y": 4, "width": 1, "refuel": True, "parcel": "collect"}],
+    "fan": [{"x": [1, 3], "y": [4, 6], "push": [1, 2]}],
+    "tunnel": [{"points": [[2, 5], [10, 5]], "width": 3}],
+}
 CARD = Card(fields=("pad_dx", "vy"), frames_per_decision=4, actuator="switch", algorithm="ppo", mirror=True)
 VALUES = st.recursive(
     st.floats(-3, 10) | st.integers(-1, 3) | st.floats() | st.integers() | st.text() | st.booleans() | st.none(),
@@ -60,13 +71,14 @@ def folder(tmp_path_factory):
     return folder
 
 
-@given(changed(LEVEL))
+@given(changed(LEVEL) | changed(MISSION))
 def test_a_level_that_is_accepted_can_be_flown(table):
     try:
         level = level_from(table, "fuzz")
     except AlightError:
         return
-    world = World(level, before := Starts(level, 0).take(4))
+    world = World(level, before := Starts(level, 0, close=0.5).take(4))
+    problem(level)
     world.advance(np.ones((4, 3)), 8)
     paid = payments(dict.fromkeys(TERMS, 1), level, before, world.state)
     assert np.isfinite([*Observer(tuple(MIRRORS))(level, world.state).T, *paid.values()]).all()
@@ -112,4 +124,4 @@ def test_a_replay(folder, data):
     edited = changed(json.loads(header)).map(lambda table: b"\n".join([magic, json.dumps(table).encode(), frames]))
     (folder / "changed.replay").write_bytes(data.draw(edited | spliced(content)))
     with suppress(AlightError):
-        assert np.array_equal(load_replay(folder / "changed.replay").states.table, Starts(STORM, 0).take(3).table)
+        assert np.array_equal(load_replay(folder / "changed.replay").states.x, Starts(STORM, 0).take(3).x)

@@ -1,4 +1,5 @@
 import json
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from alight.sim.errors import AlightError
 from alight.sim.level import load_level
 from alight.sim.replay import MOST_FRAMES, Replay, load_replay, read_header
 from alight.sim.starts import Starts
-from alight.sim.state import State
+from alight.sim.state import QUANTITIES, State
 from alight.sim.world import World
 
 
@@ -36,6 +37,24 @@ def test_a_replay_comes_back_as_it_was_saved(replay, tmp_path):
     assert read_header(path) == loaded.header == replay.header
 
 
+def test_rows_are_read_by_name_and_those_that_are_missing_have_their_defaults(replay, tmp_path):
+    replay.save(path := tmp_path / "flight.replay")
+    names = [name for name in reversed(QUANTITIES) if name not in ("lift", "leg", "fuel_at_stop")]
+    rows = [*(getattr(replay.states, name) for name in names), np.ones(len(replay.states))]
+    magic, header, _ = with_header(path.read_bytes(), quantities=[*names, "from_a_later_release"]).split(b"\n", 2)
+    path.write_bytes(b"\n".join([magic, header, zlib.compress(np.array(rows, "<f8").tobytes())]))
+    assert np.array_equal(load_replay(path).states.table, replay.states.table)
+
+
+def test_a_race_keeps_both_flights_and_its_stamp(replay, tmp_path):
+    rival = replace(replay, states=replay.states[:9], flier="ace")
+    replace(replay, rival=rival, owner="Wren").save(path := tmp_path / "race.replay")
+    loaded = load_replay(path)
+    assert (loaded.owner, loaded.rival.flier, read_header(path).rival.seconds) == ("Wren", "ace", pytest.approx(8 / 60))
+    assert np.array_equal(loaded.rival.states.table, rival.states.table)
+    assert np.array_equal(loaded.states.table, replay.states.table)
+
+
 def test_a_world_flies_on_from_any_frame_as_the_flight_did(replay):
     world = World(replay.level, replay.states[20])
     world.advance(np.array([[0.3, 0.2, 0]]), 10)
@@ -51,10 +70,10 @@ def test_a_world_flies_on_from_any_frame_as_the_flight_did(replay):
         (lambda content: content[:-99] + bytes([content[-99] ^ 1]) + content[-98:], "damaged or cut short"),
         (lambda content: with_header(content, frames=2), "damaged or cut short"),
         (lambda content: with_header(content, frames=10**9), "frames must be"),
-        (lambda content: with_header(content, format=2, colour="red"), "Upgrade Alight"),
+        (lambda content: with_header(content, format=3, colour="red"), "Upgrade Alight"),
         (lambda content: with_header(content, quantities=["x"]), "quantities"),
         (lambda content: with_header(content, level={"fuel": 0}), "fuel must be"),
-        (lambda content: content + bytes(2**24), "larger than the limit"),
+        (lambda content: content + bytes(2**25), "larger than the limit"),
     ],
 )
 def test_a_damaged_replay_is_refused_by_name(replay, tmp_path, change, cause):
@@ -64,7 +83,9 @@ def test_a_damaged_replay_is_refused_by_name(replay, tmp_path, change, cause):
         load_replay(path)
 
 
-@pytest.mark.parametrize(("quantity", "value"), [("x", np.nan), ("vy", 1e300), ("outcome", 9), ("outcome", 0.5)])
+@pytest.mark.parametrize(
+    ("quantity", "value"), [("x", np.nan), ("vy", 1e300), ("outcome", 9), ("outcome", 0.5), ("leg", 1)]
+)
 def test_values_that_no_flight_has_are_refused(replay, tmp_path, quantity, value):
     states = replay.states.copy()
     getattr(states, quantity)[3] = value

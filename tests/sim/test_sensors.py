@@ -1,12 +1,16 @@
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from alight.sim.level import level_from, load_level
-from alight.sim.sensors import MIRRORS, Observer, fields_for, mirror_of
+from alight.sim.rays import nearness, ranges
+from alight.sim.sensors import MIRRORS, ROUTE_PIVOT, Observer, all_fields, fields_for, mirror_of, pilot_fields
 from alight.sim.starts import Starts
 from alight.sim.state import State
+from alight.sim.terrain import near_rock
 from alight.sim.world import World
 
 EVERY_FIELD = tuple(MIRRORS)
@@ -28,7 +32,7 @@ CLASSIC_READINGS = {
 
 
 def readings(level, fields, **values):
-    state = State.zeros(1)
+    state = State.fresh(level, 1)
     for name, value in values.items():
         getattr(state, name)[...] = value
     return dict(zip(fields, Observer(fields)(level, state)[0], strict=True))
@@ -43,7 +47,7 @@ def test_classic_has_its_thirteen_fields_by_their_formulas():
 def test_the_fields_of_the_other_elements_keep_their_meanings():
     level = level_from({"pad": {"width": 2}, "cargo": {"mass": 0.5}}, "test")
     state = {"x": 2, "y": 4, "vx": 1, "vy": 2, "load_x": 2.1, "load_y": 3.5, "load_vx": 3, "load_vy": 1, "wind": -2}
-    state |= {"pad_x": 2.3, "pad_y": 3, "pad_vx": 0.3, "pad_vy": -0.6, "left": 1, "main_power": 1, "left_power": 0.3}
+    state |= {"pad_x": 2.3, "pad_y": 3, "pad_vx": 0.3, "pad_vy": -0.6, "left": 1, "right_power": 0, "left_power": 0.3}
     expected = {"pad_width": math.log(2), "pad_vx": 0.1, "pad_vy": -0.2, "wind": -0.4}
     expected |= {"cargo_mass": 1.5, "cargo_dx": 0.2, "cargo_dy": -0.5, "cargo_vx": 2, "cargo_vy": -1}
     expected |= {"cargo_pad_dx": math.tanh(0.4), "cargo_pad_dy": math.tanh(-0.6)}
@@ -56,24 +60,65 @@ def test_every_field_is_defined_on_classic_and_the_elements_that_it_lacks_read_z
     seen = Observer(EVERY_FIELD)(level, Starts(level, 0).take(20))
     assert seen.dtype == np.float32
     read = {name for name, values in zip(EVERY_FIELD, seen.T, strict=True) if values.any()}
-    assert {name for name in read if not name.startswith("blocked_")} <= set(CLASSIC_READINGS)  # Those see the ground.
+    everywhere = ("blocked_", "rock_", "route_", "pad_close")  # There is always a ground, and a way to the pad.
+    assert {name for name in read if not name.startswith(everywhere)} <= set(CLASSIC_READINGS)
 
 
-@pytest.mark.parametrize("name", ["classic", "overhang", "storm"])
-def test_range_finders_agree_with_solving_for_each_edge(name):
-    level, random = load_level(name), np.random.default_rng(0)
-    edges = np.array([((-20, 0), (30, 0)), *(edge for rock in level.terrain for edge in rock.edges)])
-    state = State.zeros(20)
-    state.x[...], state.y[...] = random.uniform(-0.5, 8.5, 20), random.uniform(0.1, 4.5, 20)
-    seen = Observer([f"range_{ray}" for ray in range(16)])(level, state)
-    for drone, ray in np.ndindex(seen.shape):
-        nearest, direction = 3, (math.sin(ray * math.pi / 8), -math.cos(ray * math.pi / 8))
-        for a, b in edges:
-            if abs(np.linalg.det(sides := np.transpose([direction, a - b]))) > 1e-9:
-                distance, share = np.linalg.solve(sides, a - (state.x[drone], state.y[drone]))
-                nearest = min(nearest, distance) if distance >= 0 and 0 <= share <= 1 else nearest
-        assert seen[drone, ray] == pytest.approx((1 - nearest / 3) ** 2, abs=1e-4)
-    assert seen.max() > 0.5
+def test_the_fields_of_the_route_and_the_rock_keep_their_meanings():
+    table = {"size": [24, 12], "drone": {"x": 3, "y": 6}, "pad": {"x": 20, "y": 5.4}, "stop": [{"x": 12, "y": 5.4}]}
+    table |= {"tunnel": [{"points": [[3, 6], [21, 6]]}], "fan": [{"x": [5.5, 7], "y": [0, 9], "push": [-2, 5]}]}
+    level = level_from(table, "test")
+    seen = readings(level, all_fields(), x=5, y=6, load_x=5, load_y=6, vx=2, vy=1, pad_x=12, pad_y=5.4, path=15)
+    assert [seen[f"route_dx_{at}"] for at in range(3)] == pytest.approx([1, 1, 1])
+    assert [seen[f"rock_{at}"] for at in range(3)] == pytest.approx(1 - np.array([1, 0.8, 0.55]) / 1.5, abs=0.05)
+    assert (seen["rock_dx_2"], seen["rock_dy_2"]) == pytest.approx((0, -seen["rock_2"]), abs=0.02)
+    assert [seen[name] for name in ("fan_x_0", "fan_x_1", "fan_y_1", "more_stops", "pad_close")] == pytest.approx(
+        [0, -0.4, 1, 1, 0]
+    )
+
+
+def test_our_trainer_gives_the_route_wherever_there_is_rock_and_nothing_that_grows_with_the_world():
+    assert pilot_fields([load_level("wind")]) == fields_for([load_level("wind")])
+    for name in "canyon", "adit":
+        fields = set(pilot_fields([load_level(name)]))
+        assert ROUTE_PIVOT in fields <= set(all_fields()) - {"pad_dx", "x", "fuel"}
+
+
+def nearest_crossing(edges, origin, direction):
+    """By solving for each edge."""
+    start, end = ((each - origin) / direction for each in edges)
+    start, end = (each[(start.imag <= 0) != (end.imag <= 0)] for each in (start, end))
+    along = start.real + (end.real - start.real) * start.imag / (start.imag - end.imag)
+    return along[along > 0].min(initial=np.inf)
+
+
+JAGGED = [
+    [x, y] for x, y in zip(np.linspace(0.5, 7.5, 900), np.random.default_rng(0).uniform(1, 2.5, 900), strict=True)
+]
+OVERLAPPING = [
+    [[1, 0], [4, 0], [3, 3]],
+    [[2, 1], [6, 2], [2, 2]],
+    [[5, 3], [7, 4], [7, 3], [5, 4]],
+    [[1, 4], [2, 4], [3, 4]],
+]
+
+
+@pytest.mark.parametrize(
+    "rocks", [[], OVERLAPPING, [[[0.5, 0], *JAGGED, [7.5, 0]]]], ids=["none", "overlapping", "jagged"]
+)
+def test_range_finders_agree_with_solving_for_each_edge(rocks):
+    level, random = level_from({"terrain": [{"points": rock} for rock in rocks]}, "test"), np.random.default_rng(0)
+    rings = [np.array([-20, 30]), *(np.array(rock) @ [1, 1j] for rock in rocks)]
+    edges = np.concatenate(rings), np.concatenate([np.roll(ring, -1) for ring in rings])
+    x, y = random.uniform((-0.5, 0.1), (8.5, 4.5), (60, 2)).T
+    x, y = (each[~near_rock(level, x, y, 0.01)] for each in (x, y))
+    aims = np.exp(2j * np.pi * random.random((5, len(x))))
+    fixed = [
+        [nearest_crossing(edges, at, -1j * np.exp(1j * ray * np.pi / 8)) for at in x + 1j * y] for ray in range(16)
+    ]
+    aimed = [[nearest_crossing(edges, at, aim) for at, aim in zip(x + 1j * y, row, strict=True)] for row in aims]
+    assert ranges(level, x, y) == pytest.approx(np.minimum(fixed, 3), abs=1e-4)
+    assert nearness(level, x, y, aims) == pytest.approx(1 / np.array(aimed), rel=1e-3)
 
 
 def test_aimed_range_finders_see_a_wall_between_the_drone_and_the_pad_from_any_distance():
@@ -92,9 +137,10 @@ def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
         sides = ["left", "right"][::sign]
         table = {
             "drone": {"x": 4 + sign, "y": 3},
-            "pad": {"x": 4 - sign, "y": 1, "width": 1.5, "travel": [sign, 0.3]},
+            "pad": {"x": 4 + 0.2 * sign, "y": 1.6, "width": 1.5, "travel": [sign, 0.3]},
             "wind": {"steady": 2 * sign},
             "cargo": {},
+            "fan": [{"x": [0, 8], "y": [0, 8], "push": [sign, 1]}],
             "fault": {"thruster": sides[0], "after": 0},
             "terrain": [{"points": [[4 + sign * x, y] for x, y in [(1.5, 0), (4, 0), (3, 5), (2, 2)]]}],
         }
@@ -104,5 +150,30 @@ def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
         return Observer(EVERY_FIELD)(level, world.state)[0]
 
     (partner, sign), plain = mirror_of(EVERY_FIELD), seen(1)
-    assert plain[partner] * sign == pytest.approx(seen(-1), abs=1e-4)
+    gridded = np.array(["rock" in name for name in EVERY_FIELD])
+    assert (np.abs(plain[partner] * sign - seen(-1)) < np.where(gridded, 0.01, 1e-4)).all()
     assert np.abs(plain[sign < 0]).min() > 1e-3
+
+
+def test_a_sensor_and_a_term_declared_in_a_users_script_work_and_leave_the_rest_working():
+    script = """
+import gymnasium, numpy as np, pytest
+from alight.sim.rewards import term
+from alight.sim.sensors import sensor
+
+for _ in range(2):
+    @sensor(lambda level: level.wind, air_vx="-air_vx")
+    def airspeed(level, state):
+        return [(state.vx - state.wind) / 3]
+
+@term(0, (-1, 0), "For each radian turned.")
+def turning(level, before, after):
+    return np.abs(after.angle - before.angle)
+
+env = gymnasium.make("alight.sim.env:Alight-v0", level="wind", reward={"turning": -1000})
+env.reset(seed=0)
+assert env.unwrapped.fields.count("air_vx") == 1 and env.step(np.array([0, 1, 0]))[1] < -10
+with pytest.raises(ValueError, match="Alight's own"):
+    sensor(vx="-vx")(airspeed)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
