@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from alight.app import widgets as w
 from alight.app.drawing import emblems, scenery, theme
+from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import CENTRE, RIGHT
 from alight.app.drawing.rect import Rect, Stack
 from alight.app.shell.scene import Scene
@@ -59,7 +60,7 @@ class MenuScene(Scene):
         canvas.layer(
             "menu",
             whole,
-            lambda: scenery.landscape(canvas, whole, scenery.Camera.fitting(whole.inset(0, 24)), moon=True),
+            lambda: scenery.landscape(canvas, whole, Camera.fitting(whole.inset(0, 24)), moon=True),
         )
         column = Rect(max(64, whole.width / 2 - 520), whole.height / 2 - 330, WIDTH, 660)
         stand = Rect((column.right + whole.width) / 2 - 20, whole.height / 2, 0, 0).inset(-150, -160)

@@ -176,11 +176,13 @@ def status(options: Options) -> Answer:
     from alight.models.store import Store
 
     now = background_trainer.status(Store())
-    if not now["running"]:
+    if now["running"]:
+        lands = "" if now["landing_rate"] is None else f", lands {now['landing_rate']:.0%}"
+        text = f"{now['pilot']}: {now['state']} (process {now['pid']}), {now['seconds']:.0f} s so far{lands}."
+    else:
         failed = f" Its last run failed: {now['error']}" if now["error"] else ""
-        return Answer(now, "The background trainer is not running." + failed)
-    lands = "" if now["landing_rate"] is None else f", lands {now['landing_rate']:.0%}"
-    return Answer(now, f"{now['pilot']}: {now['state']} (process {now['pid']}), {now['seconds']:.0f} s so far{lands}.")
+        text = "The background trainer is not running." + failed
+    return Answer(now, "\n  ".join([text, *now["notices"]]))
 
 
 def stop(options: Options) -> Answer:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from alight.app.jobs import system
 from alight.app.jobs.job import Job
 from alight.models import background, runs
+from alight.models.events import REASONS
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.files import write_bytes
@@ -41,20 +42,26 @@ def start_and_wait(store: Store, request: "Request") -> int:
 
 
 def status(store: Store) -> dict[str, Any]:
-    """`running`, `pid` and `pilot`, with the `state`, `seconds`, `landing_rate` and `error` of its latest run."""
+    """`running`, `pid` and `pilot`, and of its latest run the `state`, `seconds`, `landing_rate` and `error`.
+
+    `notices` are what that run has had to say, and last of all why it ended.
+    """
     now = background.status(store)
-    now |= {"state": "starting", "seconds": 0.0, "landing_rate": None, "error": None}
-    log = latest_log(store, now["pilot"]) if now["pilot"] else None
+    now |= {"state": "starting", "seconds": 0.0, "landing_rate": None, "error": None, "notices": []}
+    log = _latest_log(store, now["pilot"]) if now["pilot"] else None
     if log and now["pid"] in (None, log.start["pid"]):
         now |= {"state": log.state, "seconds": log.latest["seconds"]}
         now["landing_rate"] = log.checks[-1]["landing_rate"] if log.checks else None
+        now["notices"] = [*log.notices]
+        if log.end and not log.end["error"]:
+            now["notices"].append(f"{REASONS[log.end['reason']]}. {log.end.get('why', '')}".strip())
     if not now["running"]:
         cut_off = runs.CUT_OFF if log and not log.end and has_run(store) else None
         now |= {"state": "stopped", "error": _last_words(store) or cut_off}
     return now
 
 
-def latest_log(store: Store, pilot: str) -> runs.RunLog | None:
+def _latest_log(store: Store, pilot: str) -> runs.RunLog | None:
     """Of this pilot's runs in the background."""
     logs = map(runs.RunLog, reversed(runs.run_files(store.folder(pilot))))
     return next((log for log in logs if log.start and log.start["background"]), None)

@@ -76,11 +76,9 @@ class News:
         self.error: str | None = status["error"] if ours else None
         self.before = self.after = 0
         self.changes: list[Change] = []  # where it overtook the player, and then the greatest gain first
-        self.remarks: list[str] = []  # why it stopped, and what it could not train on
+        self.remarks: list[str] = status["notices"] if ours else []
         if baseline:
             self._compare(baseline)
-        if self.pilot and (log := background_trainer.latest_log(store, self.pilot)):
-            self.remarks = [*log.notices, *filter(None, [log.end and log.end.get("why")])]
 
     def stop(self) -> None:
         background.ask_to_stop(self.store)
