@@ -11,8 +11,8 @@ from alight.agents import catalogue
 from alight.agents.aids import Aids
 from alight.agents.algorithms.settings import Settings
 from alight.agents.catalogue import Entry
-from alight.agents.request import Request
 from alight.agents.memory import check_memory
+from alight.agents.request import Request
 from alight.models import heritage
 from alight.models.card import Card
 from alight.models.endless import AnyLevel, Endless

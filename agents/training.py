@@ -10,8 +10,9 @@ from typing import Any
 
 from alight.agents.plan import Plan, Request, plan
 from alight.agents.runs.caller import Caller, own_torch, quick_imports
-from alight.agents.runs.judging import Beside, InProcess
+from alight.agents.runs.hosts import Beside, InProcess
 from alight.models import background
+from alight.models.endless import Endless
 from alight.models.events import Event, Summary
 from alight.models.store import Store
 from alight.sim.files import typed_path
@@ -21,6 +22,7 @@ from alight.sim.user_code import their_traceback
 HANDOVER_S = 30
 # Smaller matrices are done before a second thread has woken.
 THREADED_FROM = 1 << 18
+SHARED_FROM = 512  # drones
 
 
 def train(
@@ -42,7 +44,9 @@ def train(
     planned = plan(replace(request, threads=threads or request.threads), store)
     cores, caller = _cores(planned), Caller(listen, stop)
     with their_traceback(), ExitStack() as stack:
-        judging = stack.enter_context(closing(Beside() if cores > 1 else InProcess()))
+        judging = stack.enter_context(closing(Beside("alight.models.judge") if cores > 1 else InProcess()))
+        shares_worlds = cores > 1 and _has_many_worlds(planned)
+        helper = stack.enter_context(closing(Beside("alight.agents.runs.worlds"))) if shares_worlds else None
         planned = _claim(planned, store, stack)
         with quick_imports():
             from alight.agents.runs.learner import Learner
@@ -55,7 +59,7 @@ def train(
             from alight.agents.runs.tensorboard import TensorBoard
 
             listeners.append(stack.enter_context(closing(TensorBoard(typed_path(request.tensorboard), planned.name))))
-        learner = Learner(planned, store, **parts)
+        learner = Learner(planned, store, helper, **parts)
         with caller.holding_errors(), learner.context.cleanup:
             return Run(learner, store, judging, listeners, stop, resting).train()
 
@@ -66,6 +70,12 @@ def _cores(planned: Plan) -> int:
         return 1
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(planned.request.threads, usable)
+
+
+def _has_many_worlds(planned: Plan) -> bool:
+    """Whether half of a step is worth sending to another core. Workers and ranks have their cores already."""
+    is_joined = len(planned.all_levels) > 1 or isinstance(planned.levels[0], Endless)
+    return is_joined and planned.settings.drones >= SHARED_FROM and not {"workers", "ranks"} & planned.values.keys()
 
 
 def _claim(planned: Plan, store: Store, stack: ExitStack) -> Plan:

@@ -9,10 +9,11 @@ from gymnasium.vector.utils import batch_space
 
 from alight.agents.aids import Aids
 from alight.agents.catalogue import Actions
+from alight.agents.runs.hosts import Beside, Host, InProcess
+from alight.agents.runs.worlds import Recipe, Worlds, joined
 from alight.models.endless import CAVES, AnyLevel, Endless
 from alight.sim import schema
-from alight.sim.aids import Combinations, Env, Mirrored, Practice
-from alight.sim.env import AlightVectorEnv
+from alight.sim.aids import Combinations, Env, Mirrored
 from alight.sim.level import ENDLESS, level_from
 from alight.sim.level_format import Level
 from alight.sim.rewards import Reward
@@ -23,7 +24,6 @@ DRONES_PER_WORLD = 64
 FRAMES_PER_WORLD = 900
 # A mission's world lasts this many times as long, so that most of its flights can finish.
 MISSION_TURNS = 4
-JOINED_INFO = ("landed", "outcome", "final_obs", "_final_obs")
 
 
 @dataclass
@@ -40,24 +40,20 @@ class Curriculum:
     variety: float = 0.0  # the share of worlds that get a random level
     mission_reward: Reward | None = None  # if it is not `reward`
     changes: bool = False  # whether even a single level's worlds are to be replaced
+    helper: Beside | None = None  # flies half of the worlds of its one environment
 
     def __call__(self, drones: int) -> Env:
         first = self.levels[0]
-        alone = len(self.levels) == 1 and not self.changes
-        env: Env = self.world(first, drones) if alone and isinstance(first, Level) else Joined(self, drones)
+        alone = isinstance(first, Level) and len(self.levels) == 1 and not self.changes
+        env: Env = self.recipe(first, drones).world() if alone else Joined(self, drones)
         env = Mirrored(env, self.pivot) if self.pivot else env
         return Combinations(env) if self.actions == "choice" else env
 
-    def world(self, level: Level, drones: int) -> Env:
-        env = AlightVectorEnv(
-            drones,
-            level,
-            continuous=self.actions == "throttles",
-            reward=self.mission_reward if level.is_mission and self.mission_reward else self.reward,
-            fields=self.fields,
-            frames_per_decision=self.aids.frames_per_decision,
-        )
-        return Practice(env, self.aids.retry, self.aids.close)
+    def recipe(self, level: AnyLevel | None, drones: int) -> Recipe:
+        """For a world of this level. None is for a random one."""
+        reward = self.mission_reward if level and level.is_mission and self.mission_reward else self.reward
+        source = level if isinstance(level, Level) else ENDLESS[level.name if level else "variety"]
+        return Recipe(source, drones, self.fields, reward, self.aids, self.actions == "throttles")
 
     def level_shares(self) -> Array:
         """The share of all practice that each level gets. Random levels get the rest."""
@@ -66,7 +62,7 @@ class Curriculum:
 
     def table(self) -> dict[str, Any]:
         levels = [[level.name, None if isinstance(level, Endless) else level.table()] for level in self.levels]
-        return {**vars(self), "levels": levels, "aids": asdict(self.aids)}
+        return {**vars(self), "levels": levels, "aids": asdict(self.aids), "helper": None}
 
     @classmethod
     def from_table(cls, table: Any) -> Self:
@@ -86,7 +82,13 @@ class Joined(VectorEnv[Array, Array, Array]):
         worlds = min(drones, max(fewest, drones // DRONES_PER_WORLD))
         self._parts = [slice(at * drones // worlds, (at + 1) * drones // worlds) for at in range(worlds)]
         self._turn = max(1, FRAMES_PER_WORLD // curriculum.aids.frames_per_decision // worlds)
-        sample = curriculum.world(Level(), 1)
+        half = worlds // 2 if curriculum.helper else 0
+        self._hosts: list[tuple[Host, range]] = [(InProcess(), range(worlds - half))]
+        if curriculum.helper and half:
+            self._hosts.append((curriculum.helper, range(worlds - half, worlds)))
+        for host, _ in self._hosts:
+            host.open(Worlds)
+        sample = curriculum.recipe(Level(), 1).world()
         self.single_observation_space, self.single_action_space = (
             sample.single_observation_space,
             sample.single_action_space,
@@ -98,38 +100,35 @@ class Joined(VectorEnv[Array, Array, Array]):
         super().reset(seed=seed)
         self._steps, self._owed = 0, self.np_random.random(len(self.curriculum.levels) + 1) * 1e-3
         self._turns_left = [0] * len(self._parts)
-        worlds, observations = zip(*map(self._new_world, range(len(self._parts))), strict=True)
-        self._worlds = list(worlds)
+        for host, numbers in self._hosts:
+            host.ask("replace", {at: self._choose(at) for at in numbers})
         # Missions that began together would otherwise all be replaced together.
         self._turns_left = [1 + at % turns for at, turns in enumerate(self._turns_left)]
-        return np.concatenate(observations), {}
+        return np.concatenate([first for host, _ in self._hosts for first in host.answer()]), {}
 
     def step(self, actions: Array) -> Step:
-        *columns, infos = zip(
-            *(w.step(actions[part]) for w, part in zip(self._worlds, self._parts, strict=True)), strict=True
-        )
-        observations, rewards, terminated, truncated = map(np.concatenate, columns)
-        info = {key: np.concatenate([each[key] for each in infos]) for key in JOINED_INFO}
+        for host, numbers in self._hosts:
+            host.ask("step", [actions[self._parts[at]] for at in numbers])
+        observations, rewards, terminated, truncated, info = joined([host.answer() for host, _ in self._hosts])
         self._steps += 1
         if self._steps % self._turn == 0:
-            at = self._steps // self._turn % len(self._worlds)
+            at = self._steps // self._turn % len(self._parts)
             self._turns_left[at] -= 1
             if not self._turns_left[at]:
-                part = self._parts[at]
-                self._worlds[at], observations[part] = self._new_world(at)
+                part, host = self._parts[at], next(host for host, numbers in self._hosts if at in numbers)
+                host.ask("replace", {at: self._choose(at)})
+                (observations[part],) = host.answer()
                 # The flights that are cut off count as timeouts, so the learner bootstraps from where they were.
                 truncated[part], info["_final_obs"][part] = ~terminated[part], True
         return observations, rewards, terminated, truncated, info
 
-    def _new_world(self, at: int) -> tuple[Env, Array]:
+    def _choose(self, at: int) -> tuple[Recipe, int]:
+        """The next world in this place, and its seed."""
         curriculum, part = self.curriculum, self._parts[at]
         shares = np.array([*curriculum.level_shares(), curriculum.variety])
         chosen = int(np.where(shares > 0, self._owed + shares, -np.inf).argmax())
-        level = curriculum.levels[chosen] if chosen < len(curriculum.levels) else ENDLESS["variety"](self.np_random)
-        if isinstance(level, Endless):
-            level = level.draw(self.np_random)
-        self._turns_left[at] = turns = MISSION_TURNS if level.is_mission else 1
+        level = [*curriculum.levels, None][chosen]
+        self._turns_left[at] = turns = MISSION_TURNS if level and level.is_mission else 1
         self._owed += turns * shares
         self._owed[chosen] -= turns
-        world = curriculum.world(level, part.stop - part.start)
-        return world, world.reset(seed=int(self.np_random.integers(2**62)))[0]
+        return curriculum.recipe(level, part.stop - part.start), int(self.np_random.integers(2**62))

@@ -12,6 +12,7 @@ from alight.agents.rl.protocol import Context
 from alight.agents.rl.rollouts import Counters
 from alight.agents.runs import checkpoint
 from alight.agents.runs.curriculum import Curriculum
+from alight.agents.runs.hosts import Beside
 from alight.agents.runs.imitation import clone
 from alight.models.card import Card, mirror_keys
 from alight.models.pilot import Pilot
@@ -20,6 +21,7 @@ from alight.sim.errors import AlightError
 
 LARGEST_HIDDEN, MOST_LAYERS = 256, 3
 FIRST_HEEDED = ("pad_dx", "pad_dy", "pad_dx_near", "pad_dy_near", "vx", "vy", "tilt_sin", "spin", "contact")
+FIRST_HEEDED_ON_ROUTE = ("route_", "pad_close", "rock_")  # prefixes
 ACTUATORS = {"switches": "switch", "choice": "switch", "throttles": "throttle"}
 OUTPUTS = {"switches": (3,), "choice": (8,), "throttles": (3, 6)}
 
@@ -83,8 +85,8 @@ def _seed(start: Start) -> int:
 
 
 class Learner:
-    def __init__(self, plan: Plan, store: Store, **parts: Any) -> None:
-        """`parts` go to the algorithm's constructor."""
+    def __init__(self, plan: Plan, store: Store, helper: Beside | None = None, **parts: Any) -> None:
+        """`helper` flies some of the worlds. `parts` go to the algorithm's constructor."""
         start = start_of(plan, store)
         self.plan = plan = start.plan
         self.counters, self.seconds = start.counters, start.seconds
@@ -92,7 +94,7 @@ class Learner:
         self.curriculum = Curriculum(
             plan.all_levels, plan.fields, plan.reward, plan.aids, plan.entry.actions, plan.pivot
         )
-        self.curriculum.changes = plan.request.background
+        self.curriculum.changes, self.curriculum.helper = plan.request.background, helper
         self.context = Context(
             self.curriculum, plan.settings, _seed(start), start.weights, start.activation, self._muted(), self.counters
         )
@@ -138,7 +140,7 @@ class Learner:
     def _muted(self) -> list[int]:
         """The fields that a quiet start ignores, counted back from the last."""
         fields = self.plan.fields
-        heeded = [name in FIRST_HEEDED or name.startswith("route_") for name in fields]
+        heeded = [name in FIRST_HEEDED or name.startswith(FIRST_HEEDED_ON_ROUTE) for name in fields]
         return [at - len(fields) for at in range(len(fields)) if not heeded[at]] if self.plan.aids.quiet_start else []
 
     def _shape(self) -> str:

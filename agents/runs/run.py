@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from threading import Event as Flag
 
 from alight.agents.runs.coach import Coach
 from alight.agents.runs.control import Clock, Control
+from alight.agents.runs.hosts import Host
 from alight.agents.runs.journal import Journal
-from alight.agents.runs.judging import Judging
 from alight.agents.runs.keeper import Candidate, Keeper
 from alight.agents.runs.learner import Learner
 from alight.agents.runs.schedule import Schedule
 from alight.models.events import Activity, Event, Reason, Summary
-from alight.models.judge import GRACE_S, Brief, Order, Verdict
+from alight.models.judge import GRACE_S, Brief, Judge, Order, Verdict
 from alight.models.runs import Reporter
 from alight.models.store import Store
 from alight.sim.errors import AlightError, explain
@@ -31,7 +32,7 @@ class Run:
         self,
         learner: Learner,
         store: Store,
-        judging: Judging,
+        judging: Host,
         listeners: Sequence[Callable[[Event], object]],
         stop: Flag,
         resting: Callable[[], bool],
@@ -60,7 +61,7 @@ class Run:
                 journal.emit("notice", text=text)
             if self._needs_baseline:
                 self._store.set_baseline(self._plan.name)
-            self._judging.open(self._brief(), self._control.ending)
+            self._judging.open(partial(Judge, self._brief()), self._control.ending)
             with self._clock.ticking():
                 reason = self._close(self._learn())
         except Exception as error:
@@ -81,30 +82,33 @@ class Run:
         counters, schedule = self._learner.counters, self._schedule
         self._submit(None)
         while True:
+            began_s = self._clock.read()
             self._journal.progress(self._learner.algorithm.step())
+            step_s = self._clock.read() - began_s
             self._keeper.save_if_due()
             if schedule.verdict_is_due(counters.decisions) and not self._control.ending():
                 self._heed_verdict()
-            if reason := self._reason_to_end():
+            if reason := self._reason_to_end(step_s):
                 return reason
             if schedule.check_is_due(counters.decisions):
                 self._submit(self._keeper.candidate())
 
-    def _reason_to_end(self) -> Reason | None:
+    def _reason_to_end(self, step_s: float) -> Reason | None:
         request, seconds = self._request, self._clock.read()
         if self._target_met:
             return "target"
         if self._control.ending():
             return self._control.reason
-        if request.seconds is not None and seconds >= request.seconds - self._closing_s:
+        if request.seconds is not None and seconds + step_s / 2 >= request.seconds - self._closing_s:
             return "seconds"
         if request.decisions is not None and self._journal.decisions >= request.decisions:
             return "decisions"
         return self._coach.reason_to_end(seconds)
 
     def _close(self, reason: Reason) -> Reason:
-        """Save, and judge the last weights. A run that left time for this uses it, and otherwise the clock stops."""
-        self._clock.set_running(self._clock.running and reason == "seconds" and self._closing_s > 0)
+        """Save, and judge the last weights. This counts only towards what is left of a limit on time."""
+        has_time_left = reason == "seconds" and self._request.seconds is not None and not self._control.ending()
+        self._clock.set_running(has_time_left)
         self._keeper.save()
         self._heed_verdict()
         if self._target_met:
@@ -117,14 +121,15 @@ class Run:
     def _submit(self, candidate: Candidate | None, closing: bool = False) -> None:
         self._candidate, self._awaited = candidate, True
         self._schedule.note_check(self._learner.counters.decisions)
-        self._judging.submit(Order(candidate.content if candidate else None, tuple(self._coach.set_aside), closing))
+        order = Order(candidate.content if candidate else None, tuple(self._coach.set_aside), closing)
+        self._judging.ask("judge", order)
         if not self._judging.is_beside:
             self._collect()
 
     def _collect(self) -> None:
         if not self._awaited:
             return
-        verdict, candidate, keeper = self._judging.verdict(), self._candidate, self._keeper
+        verdict, candidate, keeper = self._judging.answer(), self._candidate, self._keeper
         self._verdict, self._awaited = verdict, False
         keeper.note(verdict, candidate)
         if self._needs_baseline and not candidate:

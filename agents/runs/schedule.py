@@ -19,7 +19,7 @@ class Schedule:
         self._usual = plan.aids.check_every * math.sqrt(levels)
         self._longest = plan.aids.check_every * levels * LONGEST_GAP
         self._has_target = plan.request.target is not None
-        self._has_missions = any(level.is_mission for level in plan.all_levels)
+        self._checks_are_dear = levels > 1 or plan.levels[0].is_mission
         self._began_at = self.checked_at = decisions
         self._verdict_at = math.inf
         self._cost = self._usual / 8  # of the last check, in decisions
@@ -44,4 +44,5 @@ class Schedule:
             gap = max(TARGET_HASTE * gap, self._cost)
         # A new pilot changes fastest, so its checks start close together and double. They make its time-lapse.
         gap = min(gap, max(self._usual / 4, self.checked_at))
-        return max(gap, 2 * self._cost) if self._has_missions else gap
+        # Checks then take at most a third of a run that has one core.
+        return max(gap, 2 * self._cost) if self._checks_are_dear else gap

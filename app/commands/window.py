@@ -48,7 +48,7 @@ def replay(file: Path) -> None:
 
 def record(pilot: str, file: Path, level: str, seed: int, flights: int | None) -> None:
     """Film a replay, or the flights that `watch` shows with the same seed."""
-    from alight.app.drawing.render import save_clip
+    from alight.app.film.render import save_clip
     from alight.app.play.flight import flown_by, start_of
 
     if file.suffix.lower() != ".gif" or file.is_dir():

@@ -6,9 +6,9 @@ import numpy as np
 
 from alight.app import widgets as w
 from alight.app.drawing import emblems, theme
+from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import CENTRE, RIGHT
 from alight.app.drawing.rect import Rect, Stack
-from alight.app.drawing.camera import Camera
 from alight.app.play.flying import Split
 from alight.app.play.ghosts import ace_on
 from alight.app.play.records import MEDALS, award, clock, medal_for, reading

@@ -62,7 +62,7 @@ class Filming(Scene):
     floats = True
 
     def __init__(self, window: Window, replay: Replay, path: Path) -> None:
-        from alight.app.drawing.render import save_clip
+        from alight.app.film.render import save_clip
 
         super().__init__(window)
         self._path, self._share, self._closed = path, 0.0, False

@@ -8,9 +8,9 @@ import numpy as np
 from alight.app import widgets as w
 from alight.app.drawing import insight as overlays
 from alight.app.drawing import theme
+from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import RIGHT, Canvas
 from alight.app.drawing.rect import Rect, Stack
-from alight.app.drawing.camera import Camera
 from alight.app.play.insight import Box, Insight, grade, grid_over, insight, value_map, value_range
 from alight.sim.constants import THRUSTERS
 from alight.sim.level_format import Level

@@ -14,6 +14,7 @@ from alight.models.endless import CAVES
 from alight.models.evaluation import Flights
 from alight.models.judge import Verdict
 from alight.models.store import Store
+from alight.sim.env import AlightVectorEnv
 from alight.sim.level import load_level
 from alight.sim.rewards import load_reward
 from alight.sim.state import Outcome
@@ -97,10 +98,13 @@ def test_getting_nearer_is_a_gain_and_a_limit_of_the_players_is_kept_to():
 
 def test_worlds_follow_the_shares_and_caves_are_ever_new_and_never_those_that_judge(monkeypatch):
     planned = plan(Request("wren", level=["classic", "caves"], settings={"frames_per_decision": 16}), Store())
-    curriculum, made, make = curriculum_of(planned), [], Curriculum.world
-    monkeypatch.setattr(
-        Curriculum, "world", lambda self, level, drones: made.append(level) or make(self, level, drones)
-    )
+    curriculum, made = curriculum_of(planned), []
+
+    def world(drones, level, **options):
+        made.append(level)
+        return AlightVectorEnv(drones, level, **options)
+
+    monkeypatch.setattr("alight.agents.runs.worlds.AlightVectorEnv", world)
     env = curriculum(4)
     env.reset(seed=0)
     for _ in range(330):

@@ -29,7 +29,7 @@ def log_of(store, name="wren"):
 
 @pytest.mark.parametrize(
     "asked",
-    [{"target": 0.9}, {"level": ["classic", "wind"], "decisions": 30_000, "settings": {"drones": 128, "hidden": 32}}],
+    [{"target": 0.9}, {"level": ["classic", "wind"], "decisions": 30_000, "settings": {"drones": 512, "steps": 4}}],
 )
 def test_a_seed_gives_the_same_pilot_and_rows_with_the_judge_beside_the_learner(tmp_path, monkeypatch, asked):
     monkeypatch.setattr(training, "_cores", lambda planned: planned.request.threads)
