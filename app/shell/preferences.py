@@ -108,6 +108,3 @@ def _position(name: str) -> str:
         return X11_CODES.get(int(code[1], 16), name)
     marks = {word: mark for mark, word in PUNCTUATION.items()}
     return key_typing(marks.get(name, name)) or name
-
-
-Settings, load_settings, store_settings = Preferences, load_preferences, store_preferences  # TRANSITION

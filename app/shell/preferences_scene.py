@@ -53,10 +53,6 @@ def preference(window: Window, ui: w.Ui, rect: Rect, name: str) -> None:
     window.change_preferences(**{name: value})
 
 
-def setting(ui: w.Ui, rect: Rect, name: str) -> None:  # TRANSITION
-    preference(ui.window, ui, rect, name)  # type: ignore[arg-type]
-
-
 class SettingsScene(Scene):
     def draw(self, ui: w.Ui) -> None:
         about, room = w.page(ui, "Settings", "Changes are saved at once").cut_bottom(60, 14)

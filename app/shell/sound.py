@@ -91,6 +91,3 @@ class Sound:
         if loudness != self._heard[name]:
             self._heard[name] = loudness
             speaker.play(name, loudness)
-
-
-WAVES = CUES  # TRANSITION

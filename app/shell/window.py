@@ -60,17 +60,6 @@ class Window:
             self.preferences = load_preferences()
 
     @property
-    def settings(self) -> Preferences:  # TRANSITION
-        return self.preferences
-
-    @settings.setter
-    def settings(self, value: Preferences) -> None:  # TRANSITION
-        self.preferences = value
-
-    def change_settings(self, **changes: Any) -> None:  # TRANSITION
-        self.change_preferences(**changes)
-
-    @property
     def scene(self) -> View:
         return self.scenes[-1]
 

@@ -56,6 +56,6 @@ class SystemWindow(Native):
         if not (code := event.xkey.keycode):
             return text, symbol
         symbol = SYMBOLS.get(code, symbol)
-        return text, self._down.setdefault(code, symbol) if event.type == xlib.KeyPress else self._down.pop(
-            code, symbol
-        )
+        if event.type == xlib.KeyPress:
+            return text, self._down.setdefault(code, symbol)
+        return text, self._down.pop(code, symbol)
