@@ -16,13 +16,14 @@ BRIEFLY = """if True:
     import sys
     from alight.app.commands import cli
     from alight.app.shell import window
-    frame, count = window.Window.frame, iter(range(8))
+    frame, count = window.Window._advance, iter(range(8))
     def counted(self, seconds):
         frame(self, seconds)
         if next(count, None) is None:
             print(*self.canvas.texts, "torch" in sys.modules)
             self.close()
-    window.Window.frame = counted
+        return not self.closed
+    window.Window._advance = counted
     sys.exit(cli.main(sys.argv[1:]))
 """
 
@@ -30,7 +31,8 @@ BRIEFLY = """if True:
 def python(*arguments, display=None):
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     environment.update({"DISPLAY": display} if display else {})
-    return subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=180)
 
 
 @pytest.mark.parametrize(
@@ -101,9 +103,9 @@ def test_gymnasium_shows_the_games_picture(display, mode):
 def test_drawing_and_clicks_are_right_on_a_dense_screen(display):
     script = """if True:
         import subprocess, time
-        from pyglet.display.xlib import XlibScreen
+        from pyglet.libs.x11 import xlib
         from alight.app.commands.window import open_window
-        XlibScreen.get_dpi = lambda screen: 192
+        xlib.XResourceManagerString = lambda display: b"Xft.dpi: 192"
         window = open_window()
         window.frame(0)
         assert (window.canvas.pixels, window.canvas.scale) == ((2560, 1440), 2), window.canvas.pixels

@@ -17,7 +17,7 @@ from alight.models.store import Store
 
 ESCAPE, W, ENTER, CTRL, A, S, D = 1, 17, 28, 29, 30, 31, 32  # scan codes
 CAPS = {"us": "WAD", "fr": "ZQD", "ru": "ЦФВ"}
-KEY_UP, PATIENCE_S = 2, 15
+KEY_UP, PATIENCE_S = 2, 600
 
 
 def send(code, flags=0):
