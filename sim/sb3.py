@@ -45,9 +45,14 @@ class Adapter(VecEnv):
         over = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for drone in over.nonzero()[0]:
-            infos[drone] = {key: info[key][drone].item() for key in ("landed", "is_success", "outcome")}
-            infos[drone]["terminal_observation"] = info["final_obs"][drone]
-            infos[drone]["TimeLimit.truncated"] = bool(truncated[drone])
+            landed = bool(info["landed"][drone])
+            infos[drone] = {
+                "landed": landed,
+                "is_success": landed,
+                "outcome": int(info["outcome"][drone]),
+                "terminal_observation": info["final_obs"][drone],
+                "TimeLimit.truncated": bool(truncated[drone]),
+            }
         return observations, rewards.astype(np.float32), over, infos
 
     def render(self, mode: str | None = None) -> Array | None:

@@ -1,25 +1,20 @@
-"""Train several variants one after the other on equal budgets, each run in a scratch store."""
+"""What a comparison is asked to do, and what each of its runs will be. Nothing here loads torch."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event as Flag
-from typing import NamedTuple
 
 from alight.agents import catalogue
-from alight.agents.lab.comparison import Check, Comparison, Run
-from alight.agents.lab.comparison_files import check_folder, keep_earlier, new_folder, save_comparison
+from alight.agents.lab.comparison import Comparison
+from alight.agents.lab.comparison_files import check_folder, new_folder
 from alight.agents.lab.variants import read_variant
 from alight.agents.plan import Request, plan
-from alight.agents.training import train
-from alight.models.events import Event
 from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.files import naming
 
 DEFAULT_SECONDS = 5.0
-Listener = Callable[[Event], object]
 
 
 @dataclass(frozen=True)
@@ -34,11 +29,6 @@ class CompareRequest:
     settings: Mapping[str, str] = field(default_factory=dict)
     textbook: bool = False
     folder: Path = field(default_factory=new_folder)
-
-
-class Compared(NamedTuple):
-    comparison: Comparison
-    earlier: Path | None  # where the comparison that was in the folder is now
 
 
 def prepare(request: CompareRequest) -> tuple[Comparison, dict[str, Request]]:
@@ -64,32 +54,3 @@ def prepare(request: CompareRequest) -> tuple[Comparison, dict[str, Request]]:
         textbook=request.textbook,
     )
     return comparison, requests
-
-
-def compare(request: CompareRequest, listen: Listener = lambda event: None, stop: Flag | None = None) -> Compared:
-    """The files are written after each run. A run that is stopped had less than its budget, and is left out."""
-    stop = stop or Flag()
-    (comparison, requests), earlier = prepare(request), None
-    for name, seed in comparison.schedule:
-        if stop.is_set() or not (run := _run(name, replace(requests[name], seed=seed), listen, stop)):
-            break
-        if not comparison.runs:
-            earlier = keep_earlier(request.folder)
-        comparison = replace(comparison, runs=(*comparison.runs, run))
-        save_comparison(comparison, request.folder)
-    return Compared(comparison, earlier)
-
-
-def _run(name: str, request: Request, listen: Listener, stop: Flag) -> Run | None:
-    checks = []
-
-    def note(event: Event) -> None:
-        if event["event"] == "check":
-            checks.append(Check(event["seconds"], event["decisions"], event["landing_rate"]))
-        listen(event)
-
-    with TemporaryDirectory(prefix="alight-") as folder, naming(f"{name}, seed {request.seed}"):
-        result = train(request, Store(Path(folder)), listen=note, stop=stop)
-    if result["reason"] == "stopped" or result["landing_rate"] is None:
-        return None
-    return Run(name, result["seed"], tuple(checks), result["landing_rate"])

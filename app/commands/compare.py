@@ -19,7 +19,7 @@ from alight.app.commands.options import (
 )
 
 if TYPE_CHECKING:
-    from alight.agents.lab.compare import Compared
+    from alight.agents.lab.run_comparison import Compared
     from alight.models.events import Event
 
 MORE = """\
@@ -53,11 +53,12 @@ def add(commands: Commands) -> None:
 
 def compare(options: Options) -> Answer:
     with interruptible() as stop:
-        from alight.agents.lab import compare as comparing
+        from alight.agents.lab.compare import CompareRequest, prepare
         from alight.agents.lab.comparison_files import new_folder
+        from alight.agents.lab.run_comparison import run_comparison
         from alight.sim.files import typed_path
 
-        request = comparing.CompareRequest(
+        request = CompareRequest(
             tuple(options.variants),
             tuple(options.level or ["classic"]),
             options.seeds,
@@ -67,7 +68,7 @@ def compare(options: Options) -> Answer:
             options.textbook,
             typed_path(options.out).absolute() if options.out else new_folder(),
         )
-        planned, _ = comparing.prepare(request)
+        planned, _ = prepare(request)
         schedule, begun, said = planned.schedule, 0, set()
         with progress_bar(len(schedule), bar_format="{desc}{percentage:3.0f}%|{bar}| {elapsed}", miniters=0) as bar:
 
@@ -81,7 +82,7 @@ def compare(options: Options) -> Answer:
                     warn(event["text"])
                 bar.update(begun - 1 + min(1, event[planned.axis] / getattr(planned, planned.axis)) - bar.n)
 
-            compared = comparing.compare(request, listen, stop)
+            compared = run_comparison(request, listen, stop)
     return _answer(compared, request.folder)
 
 

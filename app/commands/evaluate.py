@@ -113,7 +113,8 @@ def _summary(grade: "Grade") -> dict[str, Any]:
 
 
 def _csv_row(grade: "Grade") -> list[object]:
-    cells = _summary(grade) | {"pilot": grade.pilot, "generation": grade.generation, "level": grade.level}
+    cells = _summary(grade)
+    cells.update(pilot=grade.pilot, generation=grade.generation, level=grade.level)
     cells["landing_rate_low"], cells["landing_rate_high"] = cells.get("landing_rate_interval", (None, None))
     return [_one_line(cell) if isinstance(cell, str) else cell for cell in map(cells.get, COLUMNS)]
 

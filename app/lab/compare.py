@@ -12,7 +12,7 @@ from alight.app.lab.scratch import ScratchJobs
 from alight.sim.errors import AlightError
 from alight.sim.level import campaign, own_levels
 
-COMPARE = "alight.agents.lab.compare:compare"
+COMPARE = "alight.agents.lab.run_comparison:run_comparison"
 FIRST_CHOICE = ("reinforce", "a2c", "ppo", "sac")
 
 

@@ -12,9 +12,10 @@ from threading import Event as Flag
 import pytest
 from PIL import Image
 
-from alight.agents.lab.compare import CompareRequest, compare, prepare
+from alight.agents.lab.compare import CompareRequest, prepare
 from alight.agents.lab.comparison import Check, Comparison, Run
 from alight.agents.lab.comparison_files import FILES, load_comparison, save_comparison
+from alight.agents.lab.run_comparison import run_comparison
 from alight.app.commands.cli import main
 from alight.sim.errors import AlightError
 
@@ -96,7 +97,7 @@ def test_variants_train_with_their_own_settings_over_those_for_all(tmp_path):
     settings = {"gae_lambda": "0.5", "Steps": "2", "drones": "16"}
     request = CompareRequest(variants, seeds=1, decisions=128, settings=settings, textbook=True, folder=tmp_path)
     events = []
-    comparison, _ = compare(request, events.append)
+    comparison, _ = run_comparison(request, events.append)
     ran = [event["settings"] for event in events if event["event"] == "start"]
     assert [(each["gae_lambda"], each["steps"], each["drones"], each["muon"]) for each in ran] == [
         (0, 4, 16, 0),
@@ -162,10 +163,10 @@ def test_the_released_comparison_opens_and_a_later_one_asks_for_an_upgrade(tmp_p
 def test_an_old_comparison_stands_until_a_run_ends_and_is_then_kept(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "out")
     request, stop = CompareRequest(("ac",), seeds=2, decisions=2048, folder=folder), Flag()
-    assert not compare(request, lambda event: stop.set(), stop).comparison.runs
+    assert not run_comparison(request, lambda event: stop.set(), stop).comparison.runs
     assert contents(folder) == contents(RELEASED) and len(list(folder.iterdir())) == len(FILES)
 
-    comparison, earlier = compare(request)
+    comparison, earlier = run_comparison(request)
     assert load_comparison(folder) == comparison
     assert contents(earlier) == contents(RELEASED) and list(folder.glob("earlier*")) == [earlier]
 
