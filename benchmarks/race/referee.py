@@ -1,23 +1,54 @@
-"""One clock and one test for every runner. The clock starts at the first step, and stops for checks."""
+"""One clock and one test for every runner.
+
+The clock counts the processor time of one thread. It starts at the first step, and stops for checks.
+"""
 
 import math
 import time
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from alight.agents.runs.wrappers import SWAPPED_SIDES
 from alight.models.card import Card
+from alight.models.endless import CAVES
 from alight.models.evaluation import evaluate
 from alight.sim.level import load_level
-from alight.sim.sensors import Observer, fields_for, mirror_of
+from alight.sim.mirror import Mirror
+from alight.sim.sensors import Observer
 
-GOALS = {"classic": (0.95, 0.99), "storm": (0.9,)}
 FIRST_RACE_SEED = 3000  # tuning uses those below it
+# A flight that makes no headway for so long counts as failed. No one-screen flight lasts longer.
+PATIENCE_S = 15
+
+
+class Course(NamedTuple):
+    goals: tuple[float, ...]
+    limit_s: float  # for one run
+    first_check_s: float
+    gap: float  # between checks, as a share of the time so far
+    heats: int  # in a check. On `caves`, each is in a cave of its own.
+    flights: int  # in a heat
+
+
+COURSES = {
+    "classic": Course((0.95, 0.99), 8, 0.1, 0.05, 8, 250),
+    "storm": Course((0.9,), 8, 0.1, 0.05, 8, 250),
+    "caves": Course((0.95,), 120, 1, 0.1, 48, 10),
+}
 
 
 def goals_of(level, runner):
     """Only PPO races on to 99%."""
-    return GOALS[level] if "ppo" in runner and "95%" not in runner else GOALS[level][:1]
+    goals = COURSES[level].goals
+    return goals if "ppo" in runner and "95%" not in runner else goals[:1]
+
+
+@lru_cache(1)
+def heats_of(level, seed):
+    """The caves come from a stream that training never draws on, and are the same for every runner."""
+    count = COURSES[level].heats
+    return CAVES.sample(count, seed) if level == CAVES.name else [load_level(level)] * count
 
 
 class Finished(Exception):
@@ -25,42 +56,50 @@ class Finished(Exception):
 
 
 class Referee:
-    """A goal is met when fresh flights reach it: 2,000 of them, and checks 5% of the time so far apart."""
+    """A goal is met when a whole check of fresh flights reaches it.
 
-    def __init__(self, level, goals, seed, limit, clock=time.perf_counter, flights=2000, gap=0.05):
-        self.level, self.goals, self.limit = load_level(level), goals, limit
-        self.clock, self.flights, self.gap = clock, flights, gap
+    `is_hopeless` is shown the curve so far after each check, and may end the run.
+    """
+
+    def __init__(self, level, goals, seed, limit_s, gap=None, is_hopeless=lambda curve: False):
+        self.level, self.goals, self.limit_s, self.is_hopeless = level, goals, limit_s, is_hopeless
+        self.course, self.heats = COURSES[level], heats_of(level, seed)
+        self.gap, self.next_check_s = gap or self.course.gap, self.course.first_check_s
         self.random = np.random.default_rng([seed, 2**32])
         self.seconds, self.times = 0.0, []
-        self.next_check = 0.1
+        self.curve = []  # the seconds and the landing rate of each check
 
     def start(self):
-        self.since = self.clock()
+        self.since = time.process_time()
 
     def tick(self, flier):
         """Call after each update, with a function that makes something to fly. Raises Finished at the end."""
-        self.seconds += self.clock() - self.since
-        if self.seconds > self.limit:
-            raise Finished
-        if self.seconds >= self.next_check:
-            self.next_check = self.seconds * (1 + self.gap)
-            pilot = flier()
-            while self._reaches(pilot, self.goals[len(self.times)]):
-                self.times.append(self.seconds)
-                if len(self.times) == len(self.goals):
-                    raise Finished
+        self.seconds += time.process_time() - self.since
+        if self.seconds >= min(self.next_check_s, self.limit_s):
+            self.next_check_s = self.seconds * (1 + self.gap)
+            self._check(flier())
+            if len(self.times) == len(self.goals) or self.seconds >= self.limit_s or self.is_hopeless(self.curve):
+                raise Finished
         self.start()
 
-    def _reaches(self, pilot, goal):
-        def hopeless(ended, failed):
-            # Crashes end sooner than landings, so the share of failures so far says little.
-            return failed > self.flights * (1 - goal)
+    def _check(self, pilot):
+        for goal in self.goals[len(self.times) :]:
+            rate = self._landing_rate(pilot, goal)
+            if rate < goal:
+                break
+            self.times.append(self.seconds)
+        self.curve.append((self.seconds, rate))
 
-        # A small look first saves time on the many checks that are far from the goal.
-        seeds = self.random.integers(2**40, 2**62, 2).tolist()
-        if evaluate(pilot, self.level, 64, seeds[0], lambda ended, failed: failed > 16).landing_rate < goal - 0.1:
-            return False
-        return evaluate(pilot, self.level, self.flights, seeds[1], hopeless).landing_rate >= goal
+    def _landing_rate(self, pilot, goal):
+        """Heat by heat, until so many flights have failed that the goal is out of reach."""
+        flights, flown, failed = self.course.flights, 0, 0
+        for heat in self.random.permutation(len(self.heats)):
+            seed = int(self.random.integers(2**40, 2**62))
+            failed += int((~evaluate(pilot, self.heats[heat], flights, seed, patience_s=PATIENCE_S).landed).sum())
+            flown += flights
+            if 1 - failed / (flights * len(self.heats)) < goal:
+                break
+        return 1 - failed / flown
 
     @property
     def result(self):
@@ -68,16 +107,17 @@ class Referee:
 
 
 class PeerPilot:
-    """A peer's deterministic policy, flown as its training environment would fly it."""
+    """A peer's deterministic policy, flown as the environments of its curriculum would fly it."""
 
-    def __init__(self, act, level, mirror):
-        fields = fields_for([level])
-        self.card = Card(fields=fields, frames_per_decision=4, actuator="throttle", algorithm="peer")
-        self.act, self.observe, self.mirror = act, Observer(fields), mirror
-        self.partner, self.sign = mirror_of(fields)
+    def __init__(self, act, curriculum):
+        fields, frames = curriculum.fields, curriculum.aids.frames_per_decision
+        self.card = Card(fields=fields, frames_per_decision=frames, actuator="throttle", algorithm="peer")
+        self.act, self.observe = act, Observer(fields)
+        self.mirror = Mirror(fields, curriculum.pivot) if curriculum.pivot else None
 
     def throttles(self, level, state):
         seen = self.observe(level, state)
-        flipped = (seen[:, :1] < 0) & self.mirror
-        action = self.act(np.where(flipped, seen[:, self.partner] * self.sign, seen))
-        return np.where(flipped, action[:, SWAPPED_SIDES], action).clip(0, 1)
+        if not self.mirror:
+            return self.act(seen).clip(0, 1)
+        seen, flipped = self.mirror.show(seen)
+        return self.mirror.swap(self.act(seen), flipped).clip(0, 1)

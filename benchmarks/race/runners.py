@@ -3,9 +3,9 @@
 import contextlib
 import io
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import stable_baselines3 as sb3
 import torch
@@ -13,14 +13,14 @@ from referee import Finished, PeerPilot
 from rsl_rl.runners import OnPolicyRunner
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.noise import ActionNoise
-from stable_baselines3.common.vec_env import VecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 from tensordict import TensorDict
 
 from alight.agents.plan import Request, plan
 from alight.agents.runs.learner import Learner
-from alight.agents.runs.wrappers import Mirror, Practice
 from alight.models.pilot import Pilot
 from alight.models.store import Store
+from alight.sim.sb3 import Adapter
 
 FOREVER = 10**9
 
@@ -28,60 +28,35 @@ FOREVER = 10**9
 def run(runner, referee, seed, settings):
     """`runner` is a library and an algorithm, such as "sb3 ppo"."""
     library, algorithm = runner.split()[:2]
-    settings = dict(settings)
-    torch.set_num_threads(settings.pop("threads", 1))
+    torch.set_num_threads(1)
     with contextlib.suppress(Finished):
-        {"alight": ours, "sb3": baselines, "rsl_rl": rsl}[library](algorithm, referee, seed, settings)
+        {"alight": ours, "sb3": baselines, "rsl_rl": rsl}[library](algorithm, referee, seed, dict(settings))
     return referee.result
 
 
-def ours(algorithm, referee, seed, settings):
+def learner_for(request):
     with tempfile.TemporaryDirectory() as folder:
         store = Store(Path(folder))
-        request = Request("racer", algorithm, referee.level.name, seed, settings=settings)
-        learner = Learner(plan(request, store), store)
-        with learner.context.cleanup:
-            referee.start()
-            while True:
-                learner.algorithm.step()
-                referee.tick(lambda: Pilot(learner.export(0, [])))
+        return Learner(plan(request, store), store)
 
 
-def world(referee, settings, continuous):
-    """The batched environment, with our aids if the settings give a chance to retry."""
-    drones, retry, close = settings.pop("drones"), settings.pop("retry", None), settings.pop("close", None)
-    env = gymnasium.make_vec("alight.sim.env:Alight-v0", drones, level=referee.level, continuous=continuous)
-    return (env, False) if retry is None else (Mirror(Practice(env, retry, close)), True)
+def ours(algorithm, referee, seed, settings):
+    learner = learner_for(Request("racer", algorithm, referee.level, seed, settings=settings))
+    with learner.context.cleanup:
+        referee.start()
+        while True:
+            learner.algorithm.step()
+            referee.tick(lambda: Pilot(learner.export(learner.card(0))))
 
 
-class BaselinesEnv(VecEnv):
-    def __init__(self, env, seed):
-        self.env, self.first_seed = env, seed
-        super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
+def curriculum_for(referee, settings, actions):
+    """What makes our own environments, so a peer has the same worlds, fields and reward.
 
-    def reset(self):
-        return self.env.reset(seed=self.first_seed)[0]
-
-    def step_async(self, actions):
-        self.actions = actions
-
-    def step_wait(self):
-        seen, rewards, terminated, truncated, info = self.env.step(self.actions)
-        done, infos = terminated | truncated, [{}] * self.num_envs
-        for at in done.nonzero()[0]:
-            infos[at] = {"terminal_observation": info["final_obs"][at], "TimeLimit.truncated": truncated[at]}
-        return seen, rewards.astype(np.float32), done, infos
-
-    def get_attr(self, name, indices=None):
-        return [getattr(self.env, name)] * self.num_envs
-
-    def env_is_wrapped(self, wrapper, indices=None):
-        return [False] * self.num_envs
-
-    def close(self):
-        self.env.close()
-
-    set_attr = env_method = None
+    It has our aids if the settings give any of them.
+    """
+    aids = {key: settings.pop(key) for key in ("retry", "close") if key in settings}
+    request = Request("racer", "ppo", referee.level, 0, settings=aids, textbook=not aids)
+    return replace(learner_for(request).curriculum, actions=actions)
 
 
 class BatchedNoise(ActionNoise):
@@ -98,7 +73,8 @@ class BatchedNoise(ActionNoise):
 
 
 def baselines(algorithm, referee, seed, settings):
-    env, mirror = world(referee, settings, algorithm in ("sac", "td3", "ddpg"))
+    curriculum = curriculum_for(referee, settings, "switches" if algorithm in ("ppo", "a2c") else "throttles")
+    env, as_trained = Adapter(curriculum(settings.pop("drones"))), np.asarray
     policy = {}
     if "hidden" in settings:
         policy = {"net_arch": [settings.pop("hidden")] * 2, "activation_fn": torch.nn.ReLU}
@@ -109,7 +85,6 @@ def baselines(algorithm, referee, seed, settings):
     noise = settings.pop("noise", None)
     if "minibatches" in settings:
         settings["batch_size"] = env.num_envs * settings["n_steps"] // settings.pop("minibatches")
-    env, as_trained = BaselinesEnv(env, seed), np.asarray
     if settings.pop("normalise", False):
         env = VecNormalize(env, norm_reward=False)
         as_trained = env.normalize_obs
@@ -117,7 +92,7 @@ def baselines(algorithm, referee, seed, settings):
     model.set_logger(Logger(None, []))
     # Checking every distribution's arguments is a cost that a careful user turns off.
     torch.distributions.Distribution.set_default_validate_args(False)
-    pilot = PeerPilot(lambda seen: model.predict(as_trained(seen), deterministic=True)[0], referee.level, mirror)
+    pilot = PeerPilot(lambda seen: model.predict(as_trained(seen), deterministic=True)[0], curriculum)
 
     class Timing(sb3.common.callbacks.BaseCallback):
         def _on_training_start(self):
@@ -157,8 +132,8 @@ class RslEnv:
 
 def rsl(algorithm, referee, seed, settings):
     torch.manual_seed(seed)
-    env, mirror = world(referee, settings, True)
-    env = RslEnv(env, seed, settings.pop("switches", False))
+    curriculum = curriculum_for(referee, settings, "throttles")
+    env = RslEnv(curriculum(settings.pop("drones")), seed, settings.pop("switches", False))
     model = {"class_name": "MLPModel", "obs_normalization": settings.pop("normalise", False)}
     if "hidden" in settings:
         model |= {"hidden_dims": [settings.pop("hidden")] * 2, "activation": "relu"}
@@ -179,7 +154,7 @@ def rsl(algorithm, referee, seed, settings):
     def act(seen):
         return env.throttles(runner.alg.actor(TensorDict({"policy": torch.from_numpy(seen)}, [len(seen)])))
 
-    pilot = PeerPilot(act, referee.level, mirror)
+    pilot = PeerPilot(act, curriculum)
     runner.iteration_callbacks.append(lambda *figures: referee.tick(lambda: pilot))
     referee.start()
     runner.learn(FOREVER)
