@@ -2,7 +2,8 @@
 
 It sees the world 200 ms late. It presses a key when it sees an error, and holds it until it sees that error reverse
 and for at least 80 ms, both by the wall clock. It does not predict, and does not tap in rhythm. It follows the arrow,
-lifts clear of a stop before it leaves, and comes down on a pad from above. It knows nothing else of rock.
+lifts clear of a stop before it leaves, and comes down on a pad from above. It allows for a parcel's weight, and hovers
+while the parcel rests on a stop. It knows nothing else of rock.
 """
 
 import math
@@ -33,6 +34,7 @@ NOTICED_DRIFT, LET_GO = 0.15, 0.04
 LEAN_GAIN, MOST_LEAN, NOTICED_LEAN = 0.15, 0.2, 0.1
 # Its pace along the arrow differs from flight to flight, so that two tries from one start are not one flight.
 CRUISE, CRUISE_SPREAD, NEAR_PAD, CLEAR_OF_STOP = 1.7, 0.1, 1.3, 0.45
+CUTS_CORNERS, LOADED_CLIMB = 0.15, 0.3
 
 
 class StandIn:
@@ -64,7 +66,9 @@ class StandIn:
             wanted, touching = np.where(near, wanted, along), touching & near
         drift = seen.vx - wanted.real
         left = drift if self._assist else np.clip(LEAN_GAIN * drift, -MOST_LEAN, MOST_LEAN) - seen.tilt
-        return np.where(touching, -1, wanted.imag - seen.vy), np.where(touching, 0, left)
+        hovering = (seen.carrying > 0) & (seen.leg < len(self._level.stop))
+        resting = np.where(hovering, -seen.vy, -1)
+        return np.where(touching, resting, wanted.imag - seen.vy), np.where(touching, 0, left)
 
     def _to_land(self, seen: State) -> tuple[Array, Array]:
         """The velocity that it wants near the next pad, as x + yj, and whether it is down and may let go."""
@@ -85,8 +89,8 @@ class StandIn:
         close, arrow, far = waypoints(self._level, seen)
         to_pad = seen.pad_x - seen.load_x + 1j * (seen.pad_y + RESTING_HEIGHT_M - seen.load_y)
         near = (np.abs(far - to_pad) < 0.01) & (np.abs(to_pad) < NEAR_PAD + next_width(self._level, seen) / 2)
-        heading = close + arrow / 2
-        wanted = self._cruise * heading / np.maximum(np.abs(heading), 1e-6)
+        heading = close + CUTS_CORNERS * arrow
+        wanted = self._cruise * heading / np.maximum(np.abs(heading), 1e-6) + 1j * LOADED_CLIMB * seen.carrying
         for leg, stop in enumerate(self._level.stop, 1):
             height = seen.load_y - stop.y - RESTING_HEIGHT_M
             over = (seen.leg == leg) & (np.abs(seen.load_x - stop.x) < stop.width / 2 + 0.3) & (height > -0.1)

@@ -14,7 +14,7 @@ class Medals(NamedTuple):
 
 
 # A medal allows a speed along the route, and some seconds for each landing.
-METRES_PER_SECOND = Medals(1.0, 1.6, 2.4)
+METRES_PER_SECOND = Medals(1.1, 1.7, 2.6)
 SECONDS_PER_PAD = Medals(5.0, 3.0, 1.5)
 
 
