@@ -148,15 +148,14 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
             rewards = self._decide_after_endings(task.starts, actions)
         outcome = task.world.state.outcome.astype(np.int8)
         landed, everyone = outcome == LANDED, self._everyone
-        observations = task.observations()
         info = _info(landed, outcome, everyone)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             over = outcome > 0
-            info["final_obs"], info["final_info"] = observations, _info(landed, outcome, over)
+            observations, info["final_obs"] = self._observe_and_restart(task.starts, outcome)
+            info["final_info"] = _info(landed, outcome, over)
             info["_final_obs"] = info["_final_info"] = over
-            if len(ended := over.nonzero()[0]):
-                observations = observations.copy()
-                observations[ended] = task.observe(task.level, self._restart(task.starts, ended, outcome))
+        else:
+            observations = task.observations()
         task.show()
         return observations, rewards, outcome >= LANDED, outcome == TIMED_OUT, info
 
@@ -180,12 +179,22 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
             self._restart(stream, ended, outcome)
         return rewards
 
-    def _restart(self, stream: Starts, drones: Array, outcome: Array) -> State:
+    def _observe_and_restart(self, stream: Starts, outcome: Array) -> tuple[Array, Array]:
+        """The observations after the flights that have ended are replaced, and before. The sensors run only once."""
+        task, ended = self.task, outcome.nonzero()[0]
+        if not len(ended):
+            return (observations := task.observations()), observations
+        final = task.world.sensed.table[:, ended]
+        self._restart(stream, ended, outcome)
+        both = task.observe(task.level, State(np.concatenate([task.world.sensed.table, final], axis=1)))
+        observations, before = both[: self.num_envs], both[: self.num_envs].copy()
+        before[ended] = both[self.num_envs :]
+        return observations, before
+
+    def _restart(self, stream: Starts, drones: Array, outcome: Array) -> None:
         fresh = drones[~self.again(outcome[drones] != LANDED)] if self.again else drones
         self._begun.table[:, fresh] = stream.take_table(len(fresh))
-        starts = State(self._begun.table[:, drones])
-        self.task.world.place(drones, starts)
-        return starts
+        self.task.world.place(drones, State(self._begun.table[:, drones]))
 
 
 def make_batch(num_envs: int = 1, level: str | Path | Level = "classic", *, aids: bool = False, **options: Any) -> Env:

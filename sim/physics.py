@@ -11,7 +11,7 @@ from pymunk.batch import ArbiterFields, BodyFields
 from alight.sim import constants as c
 from alight.sim.elements import fans_at, pad_at
 from alight.sim.level_format import Cargo, Level
-from alight.sim.state import DRONE, LOAD, PAD, Array, State, length
+from alight.sim.state import DRONE, LOAD, Array, State, length
 
 # A slower body cannot step over a pad in one frame.
 SWEEP_SPEED = (c.DRONE_HEIGHT_M + c.PAD_HEIGHT_M) / c.FRAME_S
@@ -38,13 +38,15 @@ class Touches(NamedTuple):
 class Physics:
     """Bodies are kept part by part: all the drones, then any parcels, then any last pads that need a body.
 
-    A lone pad that stands still needs none, and costs the solver nothing: it is fixed in the middle of the tile, and
-    the rest of the flight is shifted round it. Stops need none either. Rock is not here: touching it ends a flight.
+    A last pad that stands still needs none, and costs the solver nothing: it is fixed in the middle of the tile, and
+    the rest of the flight is shifted round it, unless that would shift the stops. Stops need none either. Rock is not
+    here: touching it ends a flight.
     """
 
     def __init__(self, level: Level, drones: int) -> None:
         self._level, self._drones = level, drones
-        self._fixed_pads = not (level.stop or level.pad.moves)
+        pad = level.pad
+        self._fixed_pads = not pad.moves and (not level.stop or (pad.x.low == pad.x.high and pad.y.low == pad.y.high))
         self.fliers = 2 if level.cargo else 1
         self._parts = self.fliers + (not self._fixed_pads)
         self._tile_m = 4 * max(level.size)
@@ -103,6 +105,7 @@ class Physics:
             self._ropes.append(pymunk.SlideJoint(bodies[0], bodies[1], (0, 0), (0, 0), 0, level.cargo.rope))
         if self._fixed_pads:
             self._box(static, level.pad.width, c.PAD_HEIGHT_M, OBSTACLES, x, y)
+            x, y = x - level.pad.x.low, y - level.pad.y.low
         else:
             bodies.append(pymunk.Body(body_type=pymunk.Body.KINEMATIC))
             self._box(bodies[-1], level.pad.width, c.PAD_HEIGHT_M, OBSTACLES)
@@ -121,7 +124,7 @@ class Physics:
         """Move the bodies of some drones to where the whole world's `state` has them."""
         table, motion = state.table, self._motion
         if self._fixed_pads:
-            self._origin = self._tiles - table[PAD][:2]
+            self._origin = self._tiles - np.array([state.home_x, state.home_y])
         placed = np.zeros((self._parts, 6, len(drones)))
         placed[0] = table[DRONE, drones]
         if self._level.cargo:
