@@ -21,7 +21,7 @@ LONGEST_NAME = 40  # that a card holds
 # Three independent switches; one choice among their eight combinations; or three throttles.
 Actions = Literal["switches", "choice", "throttles"]
 Values = Mapping[str, Any]
-NO_AIDS = {"mirror": False, "quiet_start": False, "retry": 0, "close": 0}
+NO_AIDS = {"mirror": False, "quiet_start": False, "retry": 0, "close": 0, "caution": 0, "average": 1}
 PLAIN_ADAM = {"muon": 0, "actor_muon": 0, "critic_muon": 0, "decay": 0, "momentum": 0.9}
 
 
@@ -34,7 +34,7 @@ class Entry:
     settings: type[s.Settings]
     source: str  # "file:Class" in alight.agents.algorithms, or a user's "FILE.py:CLASS"
     actions: Actions = "switches"
-    # Defaults that differ: always, when a run has several levels to learn, and for `--textbook`.
+    # Defaults that differ: always, when a run has several levels or a mission to learn, and for `--textbook`.
     defaults: Values = field(default_factory=dict)
     for_several_levels: Values = field(default_factory=lambda: {"hidden": 128})
     for_textbook: Values = field(default_factory=dict)
@@ -96,22 +96,22 @@ class Entry:
             raise AlightError(f"{error} The settings of {self.name}: {', '.join(self.keys)}.") from None
 
 
-PPO_AIDS = {"retry": 0.97, "close": 0.7}
+PPO_AIDS = {"retry": 0.97, "close": 0.7, "average": 5}
 PPO_ON_SEVERAL_LEVELS = {
-    "hidden": 128,
-    "drones": 1536,
-    "minibatch": 4096,
-    "muon": 0.01,
-    "learning_rate": 2e-3,
-    "steps": 16,
+    "hidden": 64,
+    "drones": 1024,
+    "minibatch": 1024,
+    "muon": 0.03,
+    "learning_rate": 6e-3,
     "epochs": 2,
     "gamma": 0.98,
     "clip": 0.2,
-    "decay": 4_000_000,
+    "decay": 600_000,
     "momentum": 0.9,
-    "gae_lambda": 0.9,
-    "retry": 0.9,
-    "close": 0.3,
+    "entropy": 0.01,
+    "retry": 0.5,
+    "close": 0.8,
+    "average": 200,
 }
 _PPO: Values = {"defaults": PPO_AIDS, "for_several_levels": PPO_ON_SEVERAL_LEVELS}
 _REPLAY: Values = {"actions": "throttles", "for_textbook": {"steps": 1}}

@@ -15,17 +15,18 @@ from alight.agents.memory import check_memory
 from alight.agents.request import Request
 from alight.models import heritage
 from alight.models.card import Card
-from alight.models.endless import AnyLevel, Endless
+from alight.models.endless import AnyLevel
 from alight.models.learned import named_apart
 from alight.models.names import check_name, name_from, split_generation
 from alight.models.record import Record
 from alight.models.store import Store
 from alight.sim import schema
+from alight.sim.aids import cautious
 from alight.sim.behaviours import warning
 from alight.sim.errors import AlightError
 from alight.sim.level_format import Level
 from alight.sim.mirror import pivot_for
-from alight.sim.rewards import load_reward
+from alight.sim.rewards import Reward, load_reward
 from alight.sim.sensors import all_fields, fields_for, pilot_fields
 
 __all__ = ["Plan", "Request", "plan"]
@@ -67,6 +68,10 @@ class Plan:
     def meets_random_levels(self) -> bool:
         """From the start, or in the background once several levels have been mastered."""
         return self.request.wants_variety or (self.request.background and len(self.levels) > 1)
+
+    def paid(self, reward: Reward) -> dict[str, float]:
+        """What the learner is paid for this reward. One that the user chose is paid as it stands."""
+        return dict(reward) if self.record.reward else cautious(reward, self.aids.caution)
 
     def warnings(self) -> list[str]:
         """What is worth saying before training starts."""
@@ -119,7 +124,7 @@ def plan(request: Request, store: Store) -> Plan:
     chosen |= schema.match_keys(request.settings, entry.keys, kind=f"{entry.name} setting")
     if card:
         chosen = {"frames_per_decision": card.frames_per_decision, **chosen}
-    breadth = len(levels) + sum(isinstance(level, Endless) for level in levels)
+    breadth = len(levels) + sum(level.is_mission for level in levels)
     reward = load_reward(record.reward if request.reward is None else request.reward)
     planned = Plan(
         request=request,

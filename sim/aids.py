@@ -1,4 +1,4 @@
-"""Training aids, as wrappers round the batched environment. They load no torch, and serve any learner."""
+"""Training aids, as wrappers round the batched environment, and as a reward. They serve any learner."""
 
 from typing import Any
 
@@ -8,10 +8,17 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from alight.sim.mirror import Mirror, pivot_for
+from alight.sim.rewards import Reward
 from alight.sim.state import Array
 from alight.sim.task import COMBINATIONS, Info, Step, fired_by
 
 Env = VectorEnv[Any, Any, Any]
+CAUTION = {"scraping": -0.125, "rushing": -0.05}
+
+
+def cautious(reward: Reward, caution: float = 1.0) -> dict[str, float]:
+    """With charges for what comes just before a crash. Crashes alone are too rare to teach a margin of safety."""
+    return {**reward, **{term: reward.get(term, 0) + caution * weight for term, weight in CAUTION.items()}}
 
 
 class Practice(VectorWrapper[Any, Any, Any]):

@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from alight.sim import schema
-from alight.sim.aids import Combinations, Env, Mirrored, Practice
+from alight.sim.aids import Combinations, Env, Mirrored, Practice, cautious
 from alight.sim.constants import FRAMES_PER_SECOND
 from alight.sim.errors import AlightError, unknown
 from alight.sim.level_format import Level
@@ -198,10 +198,12 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
 
 
 def make_batch(num_envs: int = 1, level: str | Path | Level = "classic", *, aids: bool = False, **options: Any) -> Env:
-    """What `make_vec` makes. With `aids`, it has the practice starts and the mirror that Alight's own trainer uses."""
+    """What `make_vec` makes. With `aids`, it has the practice starts, caution and mirror of Alight's own trainer."""
     env = AlightVectorEnv(num_envs, level, **options)
     if not aids:
         return env
+    if options.get("reward") is None:
+        env.task.reward = cautious(env.task.reward)
     mirrored = Mirrored(Practice(env))
     env.task.mirror = mirrored.mirror
     return Combinations(mirrored) if env.task.discrete else mirrored

@@ -13,12 +13,18 @@ from alight.sim.errors import AlightError, unknown
 from alight.sim.files import naming, parse_toml, read_text, typed_path
 from alight.sim.level_format import Level
 from alight.sim.pads import next_width
+from alight.sim.route import to_next_pad
 from alight.sim.score import score
 from alight.sim.state import LANDED, Array, State, length
+from alight.sim.terrain import clearance
 
 FORMAT = 1
 LARGEST_FILE = 64 * 1024
 LARGEST_WEIGHT = 1000
+# Scraping looks this far ahead, and begins at these distances from the centre of the drone and of its parcel.
+SCRAPING_AHEAD_S, DRONE_BERTH_M, PARCEL_BERTH_M = 0.2, 0.6, 0.45
+# Rushing begins at this speed at a pad, which rises with each metre from it, up to the cruising speed.
+CALM_SPEED, CALM_SPEED_PER_M, CRUISING_SPEED = 1.0, 2.0, 5.0
 Measure = Callable[[Level, State, State], Array]
 Reward = Mapping[str, float]
 
@@ -81,6 +87,24 @@ def off_centre(level: Level, before: State, after: State) -> Array:
 @term(-3, (-20, 5), "For crashing.")
 def crash(level: Level, before: State, after: State) -> Array:
     return after.outcome > LANDED
+
+
+@term(0, (-0.5, 0), "For each frame spent about to touch rock or the ground: 1 at a touch, and 0 from 0.6 m away.")
+def scraping(level: Level, before: State, after: State) -> Array:
+    def closeness(x: Array, y: Array, vx: Array, vy: Array, berth: float) -> Array:
+        x, y = x + SCRAPING_AHEAD_S * vx, y + SCRAPING_AHEAD_S * vy
+        return 1 - (clearance(level, x, y) if level.has_rock or level.is_mission else y) / berth
+
+    close = closeness(after.x, after.y, after.vx, after.vy, DRONE_BERTH_M)
+    if level.cargo:
+        close = np.maximum(close, closeness(after.load_x, after.load_y, after.load_vx, after.load_vy, PARCEL_BERTH_M))
+    return np.asarray(np.square(close.clip(0, 1.5)) * (after.frame - before.frame))
+
+
+@term(0, (-0.2, 0), "For each frame and each m/s over a calm speed: 1 m/s at a pad, rising to 5 at 2 m from it.")
+def rushing(level: Level, before: State, after: State) -> Array:
+    calm = np.minimum(CALM_SPEED + CALM_SPEED_PER_M * to_next_pad(level, after), CRUISING_SPEED)
+    return np.asarray(np.maximum(after.speed - calm, 0) * (after.frame - before.frame))
 
 
 @term(0, (0, 0.2), "On landing, for each point of the score.")

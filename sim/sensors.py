@@ -26,6 +26,7 @@ TOWARDS_PAD = np.radians([-50, -28, -12, 0, 12, 28, 50])[:, None]
 ALONG_FLIGHT = np.radians([-20, 0, 20])[:, None]
 SECONDS_AHEAD = np.array([0, 0.2, 0.45])[:, None]
 ROCK_FELT_M, PAD_SEEN_M = 1.5, 3.0
+RESERVE = FULL_TANK / 2
 NOISE_SAMPLES = 1 << 18
 Reading = Callable[[Level, State], Array | Sequence[Array | float]]
 
@@ -126,6 +127,11 @@ def _rock_at(level: Level, x: Array, y: Array) -> Array:
 @sensor(_mission, **_numbered(3, rock="rock", rock_dx="-rock_dx", rock_dy="rock_dy"))
 def rock(level: Level, state: State) -> Array:
     return _rock_at(level, state.x + SECONDS_AHEAD * state.vx, state.y + SECONDS_AHEAD * state.vy).reshape(9, -1)
+
+
+@sensor(lambda level: False, fuel_low="fuel_low")
+def reserve(level: Level, state: State) -> list[Array]:
+    return [np.maximum(1 - state.fuel / RESERVE, 0)]
 
 
 @sensor(lambda level: level.stop, more_stops="more_stops")
@@ -248,7 +254,7 @@ def pilot_fields(levels: Iterable[Level]) -> tuple[str, ...]:
     levels = list(levels)
     if not any(level.has_rock or level.is_mission for level in levels):
         return fields_for(levels)
-    wanted = [route, close_pad, rock, *([rock_by_cargo] if any(level.cargo for level in levels) else [])]
+    wanted = [route, close_pad, rock, reserve, *([rock_by_cargo] if any(level.cargo for level in levels) else [])]
     return _fields_on_route(each for each in SENSORS if each.read in wanted or any(map(each.needed, levels)))
 
 

@@ -23,6 +23,7 @@ JITTER_M = 0.2
 BESIDE_M, BELOW_M, ABOVE_M = 0.3, 0.8, 0.3
 # Of the practice starts on a level with rock or stops, this share lies along the route.
 ALONG_SHARE, ALONG_JITTER_M, ALONG_SPEED = 0.6, 0.4, 4.0
+FRAMES_PER_POINT = 4  # of the route, at a usual speed. The clock matters to a thruster that fails late.
 # The slack keeps the last flight's tension out of the next.
 SLACK = 1 - 1e-6
 Seed = int | Sequence[int]
@@ -142,7 +143,8 @@ def _move_for_practice(level: Level, state: State, random: Generator, share: flo
     load = _close_to_pad(level, moved, random)
     if level.has_rock or level.is_mission:
         along = random.random(len(state)) < ALONG_SHARE
-        leg, place, velocity = _along_route(level, random, int(along.sum()))
+        leg, place, velocity, frame = _along_route(level, random, int(along.sum()))
+        moved.frame[along] = frame * level.is_mission
         moved.leg[along], load[along], moved.vx[along], moved.vy[along] = leg, place, velocity.real, velocity.imag
     moved.carrying[...] = np.take(level.carries, moved.leg.astype(int))
     moved.table[PAD] = next_pad(level, moved, moved.frame)
@@ -162,8 +164,8 @@ def _close_to_pad(level: Level, state: State, random: Generator) -> Array:
     )
 
 
-def _along_route(level: Level, random: Generator, count: int) -> tuple[Array, Array, Array]:
-    """Legs, places for the load, and velocities along the way that leave room to stop."""
+def _along_route(level: Level, random: Generator, count: int) -> tuple[Array, Array, Array, Array]:
+    """Legs, places for the load, velocities along the way that leave room to stop, and the frames flown by then."""
     legs = lines(level)
     sizes = [len(line) for line in legs]
     points, ends = np.concatenate(legs), np.cumsum(sizes) - 1
@@ -171,7 +173,8 @@ def _along_route(level: Level, random: Generator, count: int) -> tuple[Array, Ar
     leg = ends.searchsorted(at)
     onward = points[np.minimum(at + 8, ends[leg])] - points[at]
     jitter = random.uniform(-ALONG_JITTER_M, ALONG_JITTER_M, (2, count))
-    return leg, points[at] + jitter[0] + 1j * jitter[1], onward * random.uniform(0, ALONG_SPEED / 2.3, count)
+    velocity = onward * random.uniform(0, ALONG_SPEED / 2.3, count)
+    return leg, points[at] + jitter[0] + 1j * jitter[1], velocity, at * FRAMES_PER_POINT
 
 
 def _free(level: Level, state: State) -> Array:

@@ -22,5 +22,5 @@ class A2C:
         settings = self.settings
         rollout = on_policy_rollout(self.collector, self.actor, settings.steps)
         losses = advantage_losses(self.actor, self.critic, rollout, settings.gamma, settings.gae_lambda)
-        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.decisions, settings.decay))
+        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.age, settings.decay))
         return losses.figures() | {"grad_norm": self.optimiser.grad_norm}

@@ -37,7 +37,7 @@ class A3C:
                 self.send_weights(worker)
         worker, (gradient, gathered, figures) = self.workers.receive()
         self.context.counters.add(*gathered)
-        scale = step_scale(self.context.counters.decisions, self.settings.decay)
+        scale = step_scale(self.context.counters.age, self.settings.decay)
         self.optimiser.apply(torch.from_numpy(gradient), scale)
         self.send_weights(worker)
         return {**figures, "grad_norm": self.optimiser.grad_norm}

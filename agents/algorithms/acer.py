@@ -64,7 +64,7 @@ class ACER:
             gradient = within_trust_region(gradient, kl_gradient, settings.trust_region)
         entropy = -(policy * policy.log()).sum(-1).mean()
         losses = Losses(-(gradient * policy).sum(-1).mean(), value_loss(q_taken, target), entropy, q_taken, target)
-        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.decisions, settings.decay))
+        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.age, settings.decay))
         self.average.follow()
         return losses
 

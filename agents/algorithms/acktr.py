@@ -37,7 +37,7 @@ class ACKTR:
         self.actor_optimiser.measure(seen, lambda logits: head.log_prob(logits, head.sample(logits.detach())))
         self.critic_optimiser.measure(seen, gaussian_log_likelihood)
 
-        scale = step_scale(self.counters.decisions, settings.decay)
+        scale = step_scale(self.counters.age, settings.decay)
         self.actor_optimiser.minimise(losses.actor_loss - settings.entropy * losses.entropy, scale * settings.actor_kl)
         self.critic_optimiser.minimise(losses.critic_loss, scale * settings.critic_kl)
         return losses.figures() | {"grad_norm": grad_norm(self.actor_optimiser, self.critic_optimiser)}

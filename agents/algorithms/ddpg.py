@@ -40,7 +40,7 @@ class DDPG:
     def step(self) -> dict[str, float]:
         settings, figures = self.settings, {}
         self.buffer.add(noisy_rollout(self.collector, self.actor, settings.noise, settings.steps))
-        scale = step_scale(self.counters.decisions, settings.decay)
+        scale = step_scale(self.counters.age, settings.decay)
         for batch in self.buffer.batches():
             q, target = self.critic.q(batch.observation, batch.action), self.target(batch)
             critic_loss = value_loss(q, target)

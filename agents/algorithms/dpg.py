@@ -51,7 +51,7 @@ class DPG:
         critic_loss = value_loss(value, target - advantage.detach())
         actor_loss = -(slope.detach() * action).sum(-1).mean()
 
-        scale = step_scale(self.counters.decisions, settings.decay)
+        scale = step_scale(self.counters.age, settings.decay)
         self.w_optimiser.minimise(value_loss(advantage, target - value.detach()), scale)
         self.critic_optimiser.minimise(critic_loss, scale)
         self.actor_optimiser.minimise(actor_loss + settings.saturation * outputs.square().mean(), scale)

@@ -1,7 +1,7 @@
 """Proximal policy optimisation (Schulman et al., 2017): the clipped objective, or the adaptive KL penalty.
 
 Departures: advantages are normalised over each rollout, the hidden layers take Muon's steps, and all steps shrink
-over the pilot's life. The penalty's weight is kept within limits.
+as the run goes on. The penalty's weight is kept within limits.
 """
 
 from collections.abc import Callable
@@ -49,7 +49,7 @@ class PPO:
 
     def learn(self, *batch: Tensor) -> dict[str, float]:
         settings, (observation, _, old_logits, *_) = self.settings, batch
-        scale = step_scale(self.counters.decisions, settings.decay)
+        scale = step_scale(self.counters.age, settings.decay)
         for _ in range(settings.epochs):
             order = torch.randperm(len(observation))
             for minibatch in zip(

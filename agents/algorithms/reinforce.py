@@ -32,7 +32,7 @@ class Reinforce:
         logits, baseline = self.actor(observation), self.critic.value(observation)
         actor_loss = -(normalised(returns - baseline.detach()) * head.log_prob(logits, action)).mean()
         losses = Losses(actor_loss, value_loss(baseline, returns), head.entropy(logits).mean(), baseline, returns)
-        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.decisions, settings.decay))
+        self.optimiser.minimise(losses.total(settings.entropy), step_scale(self.counters.age, settings.decay))
         return losses.figures() | {"grad_norm": self.optimiser.grad_norm}
 
     @torch.no_grad()

@@ -44,7 +44,7 @@ class SAC:
     def step(self) -> dict[str, float]:
         head, settings, figures = self.actor.head, self.settings, {}
         self.buffer.add(self.collector.rollout(lambda seen: head.sample(self.actor(seen))[0], settings.steps))
-        scale = step_scale(self.counters.decisions, settings.decay)
+        scale = step_scale(self.counters.age, settings.decay)
         for batch in self.buffer.batches():
             target, seen = self.target(batch), (batch.observation, batch.action)
             q = self.critic.q(*seen)

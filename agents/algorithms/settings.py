@@ -36,7 +36,7 @@ def muon_rate(default: float) -> Any:
 
 
 def decay(default: int) -> Any:
-    return option(default, "The lifetime decisions after which steps are half as large. At 0, never.", 0, 1e12)
+    return option(default, "The decisions after which a new pilot's steps are half as large. At 0, never.", 0, 1e12)
 
 
 def entropy_bonus(default: float) -> Any:
@@ -94,7 +94,7 @@ class PPOSettings(Settings):
     minibatch: int = option(768, "Decisions in each gradient step.", 16, 1 << 20)
     learning_rate: float = learning_rate(0.015, "Adam")
     muon: float = muon_rate(0.08)
-    decay: int = decay(300_000)
+    decay: int = decay(80_000)
     gae_lambda: float = gae_lambda(0.95)
     entropy: float = entropy_bonus(0.005)
     objective: str = option(

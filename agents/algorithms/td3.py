@@ -42,7 +42,7 @@ class TD3:
     def step(self) -> dict[str, float]:
         settings, figures = self.settings, {}
         self.buffer.add(noisy_rollout(self.collector, self.actor, settings.noise, settings.steps))
-        scale = step_scale(self.counters.decisions, settings.decay)
+        scale = step_scale(self.counters.age, settings.decay)
         for batch in self.buffer.batches():
             target, seen = self.target(batch), (batch.observation, batch.action)
             q = self.critic.q(*seen)

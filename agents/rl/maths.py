@@ -50,9 +50,9 @@ def adapted_penalty(penalty: float, kl: float, target: float) -> float:
     return min(max(penalty, PENALTY_LIMITS[0]), PENALTY_LIMITS[1])
 
 
-def step_scale(decisions: int, decay: int) -> float:
-    """The share of the learning rate that is left: a half after `decay` decisions. At 0, all of it."""
-    return 1 / (1 + decisions / decay) if decay else 1
+def step_scale(age: int, decay: int) -> float:
+    """The share of the learning rate that is left: a half at an age of `decay` decisions. At 0, all of it."""
+    return 1 / (1 + age / decay) if decay else 1
 
 
 def soft_value(q: Tensor, other_q: Tensor, log_prob: Tensor, temperature: float) -> Tensor:

@@ -22,6 +22,12 @@ class Counters:
     decisions: int = 0
     flights: int = 0
     reward: float = 0.0  # the sum over the flights that have ended
+    forgiven: int = 0  # decisions that do not count towards `age`
+
+    @property
+    def age(self) -> int:
+        """The decisions by which steps shrink."""
+        return self.decisions - self.forgiven
 
     def since(self, before: "Counters") -> list[float]:
         return [self.decisions - before.decisions, self.flights - before.flights, self.reward - before.reward]

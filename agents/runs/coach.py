@@ -135,8 +135,10 @@ class Coach:
         """The pilot lands wherever it can: turn to its score, its time on missions, and random levels."""
         self._polishing, curriculum = True, self._curriculum
         if not self._plan.record.reward:
-            curriculum.reward = load_reward("polish")
-            curriculum.mission_reward = {**self._plan.reward, "time": MISSION_HASTE * self._plan.reward["time"]}
+            curriculum.reward = self._plan.paid(load_reward("polish"))
+            curriculum.mission_reward = self._plan.paid(
+                {**self._plan.reward, "time": MISSION_HASTE * self._plan.reward["time"]}
+            )
         if self._plan.meets_random_levels:
             # Random levels fit one screen, so they make room for missions.
             on_one_screen = sum(not level.is_mission for level in self._plan.all_levels)

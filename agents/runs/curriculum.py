@@ -20,10 +20,9 @@ from alight.sim.rewards import Reward
 from alight.sim.state import Array
 from alight.sim.task import Info, Step
 
-DRONES_PER_WORLD = 64
-FRAMES_PER_WORLD = 900
-# A mission's world lasts this many times as long, so that most of its flights can finish.
-MISSION_TURNS = 4
+# A step of a world costs as much as about 150 of its drones do, and making one as much as 30 steps.
+DRONES_PER_WORLD = 256
+FRAMES_PER_WORLD = 480
 
 
 @dataclass
@@ -99,11 +98,8 @@ class Joined(VectorEnv[Array, Array, Array]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
         self._steps, self._owed = 0, self.np_random.random(len(self.curriculum.levels) + 1) * 1e-3
-        self._turns_left = [0] * len(self._parts)
         for host, numbers in self._hosts:
             host.ask("replace", {at: self._choose(at) for at in numbers})
-        # Missions that began together would otherwise all be replaced together.
-        self._turns_left = [1 + at % turns for at, turns in enumerate(self._turns_left)]
         return np.concatenate([first for host, _ in self._hosts for first in host.answer()]), {}
 
     def step(self, actions: Array) -> Step:
@@ -113,13 +109,11 @@ class Joined(VectorEnv[Array, Array, Array]):
         self._steps += 1
         if self._steps % self._turn == 0:
             at = self._steps // self._turn % len(self._parts)
-            self._turns_left[at] -= 1
-            if not self._turns_left[at]:
-                part, host = self._parts[at], next(host for host, numbers in self._hosts if at in numbers)
-                host.ask("replace", {at: self._choose(at)})
-                (observations[part],) = host.answer()
-                # The flights that are cut off count as timeouts, so the learner bootstraps from where they were.
-                truncated[part], info["_final_obs"][part] = ~terminated[part], True
+            part, host = self._parts[at], next(host for host, numbers in self._hosts if at in numbers)
+            host.ask("replace", {at: self._choose(at)})
+            (observations[part],) = host.answer()
+            # The flights that are cut off count as timeouts, so the learner bootstraps from where they were.
+            truncated[part], info["_final_obs"][part] = ~terminated[part], True
         return observations, rewards, terminated, truncated, info
 
     def _choose(self, at: int) -> tuple[Recipe, int]:
@@ -128,7 +122,6 @@ class Joined(VectorEnv[Array, Array, Array]):
         shares = np.array([*curriculum.level_shares(), curriculum.variety])
         chosen = int(np.where(shares > 0, self._owed + shares, -np.inf).argmax())
         level = [*curriculum.levels, None][chosen]
-        self._turns_left[at] = turns = MISSION_TURNS if level and level.is_mission else 1
-        self._owed += turns * shares
-        self._owed[chosen] -= turns
+        self._owed += shares
+        self._owed[chosen] -= 1
         return curriculum.recipe(level, part.stop - part.start), int(self.np_random.integers(2**62))

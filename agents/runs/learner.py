@@ -10,6 +10,7 @@ from alight.agents.plan import Plan
 from alight.agents.rl.networks import Activation, Weights
 from alight.agents.rl.protocol import Context
 from alight.agents.rl.rollouts import Counters
+from alight.agents.rl.weight_average import WeightAverage
 from alight.agents.runs import checkpoint
 from alight.agents.runs.curriculum import Curriculum
 from alight.agents.runs.hosts import Beside
@@ -20,6 +21,8 @@ from alight.models.store import Store
 from alight.sim.errors import AlightError
 
 LARGEST_HIDDEN, MOST_LAYERS = 256, 3
+# Steps shrink with age, but no run starts older than this many times `decay`, or an old pilot could learn nothing new.
+OLDEST_START = 2
 FIRST_HEEDED = ("pad_dx", "pad_dy", "pad_dx_near", "pad_dy_near", "vx", "vy", "tilt_sin", "spin", "contact")
 FIRST_HEEDED_ON_ROUTE = ("route_", "pad_close", "rock_")  # prefixes
 ACTUATORS = {"switches": "switch", "choice": "switch", "throttles": "throttle"}
@@ -89,10 +92,12 @@ class Learner:
         """`helper` flies some of the worlds. `parts` go to the algorithm's constructor."""
         start = start_of(plan, store)
         self.plan = plan = start.plan
-        self.counters, self.seconds = start.counters, start.seconds
+        oldest = OLDEST_START * getattr(plan.settings, "decay", 0)
+        self.counters = replace(start.counters, forgiven=max(0, start.counters.decisions - oldest))
+        self.seconds = start.seconds
         self.notices = [*plan.warnings(), *start.notices]
         self.curriculum = Curriculum(
-            plan.all_levels, plan.fields, plan.reward, plan.aids, plan.entry.actions, plan.pivot
+            plan.all_levels, plan.fields, plan.paid(plan.reward), plan.aids, plan.entry.actions, plan.pivot
         )
         self.curriculum.changes, self.curriculum.helper = plan.request.background, helper
         self.context = Context(
@@ -103,6 +108,12 @@ class Learner:
         if start.checkpoint and self.resumed:
             for name, part in self.algorithm.parts.items():
                 part.load_state_dict(start.checkpoint["parts"][name])
+        self._average = WeightAverage(self.algorithm.actor, plan.aids.average)
+
+    def step(self) -> dict[str, float]:
+        figures = self.algorithm.step()
+        self._average.follow()
+        return figures
 
     def card(self, generation: int) -> Card:
         plan = self.plan
@@ -123,7 +134,7 @@ class Learner:
         )
 
     def export(self, card: Card) -> bytes:
-        return export(self.algorithm.actor, self.algorithm.critic, card)
+        return export(self._average.network, self.algorithm.critic, card)
 
     def state(self, seconds: float, lineage: int) -> dict[str, Any]:
         """For a checkpoint. It holds an export too, from which a learner of another shape can take the weights."""

@@ -83,7 +83,7 @@ class Run:
         self._submit(None)
         while True:
             began_s = self._clock.read()
-            self._journal.progress(self._learner.algorithm.step())
+            self._journal.progress(self._learner.step())
             step_s = self._clock.read() - began_s
             self._keeper.save_if_due()
             if schedule.verdict_is_due(counters.decisions) and not self._control.ending():

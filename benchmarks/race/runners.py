@@ -45,7 +45,7 @@ def ours(algorithm, referee, seed, settings):
     with learner.context.cleanup:
         referee.start()
         while True:
-            learner.algorithm.step()
+            learner.step()
             referee.tick(lambda: Pilot(learner.export(learner.card(0))))
 
 
