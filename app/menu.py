@@ -47,10 +47,10 @@ class MenuScene(Scene):
         if self._shown and self._unloaded:
             import_module(self._unloaded.pop(0))
         elif self._shown:
-            from alight.app.train.training import activity
+            from alight.app.train.training import training_of
 
             self._read_campaign()
-            self._activity = activity(self.window)
+            self._activity = training_of(self.window).activity
 
     def back(self) -> None:
         self.window.ui.focus = "Quit"

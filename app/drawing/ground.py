@@ -1,6 +1,7 @@
 """A level's rock as it is drawn, which goes on past the edges of the world so that no window shows its end."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from shapely import Geometry
 from alight.app.drawing.camera import Camera, is_large
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.facets import FINEST_M, Facets, edges_of, polygons_in
-from alight.app.drawing.looks import Look
+from alight.app.drawing.looks import Look, is_at_sea
 from alight.app.drawing.rect import Rect
 from alight.sim.constants import MARGIN_M
 from alight.sim.level_format import Level, per_level
@@ -63,7 +64,8 @@ class Ground:
     def facets(self, look: Look, zoom: float) -> Facets:
         coarseness = max(0, math.ceil(math.log2(LEAST_FACET / (FINEST_M * zoom))))
         if (key := (look.name, coarseness)) not in self._facets:
-            self._facets[key] = Facets(self.rock, look, FINEST_M * 2**coarseness, self.has_floor)
+            dry = self.has_floor and not is_at_sea(replace(self.level, look=look.name))
+            self._facets[key] = Facets(self.rock, look, FINEST_M * 2**coarseness, dry)
         return self._facets[key]
 
     def draw(self, canvas: Canvas, camera: Camera, rect: Rect, look: Look, lamp: complex | None = None) -> None:

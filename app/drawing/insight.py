@@ -33,12 +33,14 @@ def bands() -> Array:
 def heat_map(canvas: Canvas, camera: Camera, level: Level, points: Array, shares: Array) -> None:
     """Contours in the open air. `points` on the canvas and their `shares` of the range are [rows upwards, columns]."""
     points, shares = (np.pad(grid, 1, "edge") for grid in (points, shares.clip(0, 1)))
-    # The outermost values are carried on to where a flight is lost.
+    # The outermost values fade out towards where a flight is lost.
     margin = MARGIN_M * camera.zoom
     points[:, [0, -1]] += [-margin, margin]
     points[-1] -= 1j * margin
+    opacity = np.full(shares.shape, OPACITY)
+    opacity[:, [0, -1]] = opacity[-1] = 0
     with canvas.clipped(_between_the_bars(canvas)):
-        canvas.banded(_cells(points), _cells(shares), canvas.atlas.region(bands), theme.faded(theme.WHITE, OPACITY))
+        canvas.banded(_cells(points), _cells(shares), canvas.atlas.region(bands), tinted(theme.WHITE, _cells(opacity)))
         ground_of(level).draw(canvas, camera, canvas.visible, look_of(level))
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from alight.app.drawing.camera import is_large
 from alight.app.drawing.theme import Colour, rgb
 from alight.sim.level_format import Level
 
@@ -128,6 +129,10 @@ BY_NAME = {look.name: look for look in (DUSK, MINE, ICE, VOLCANO, STORM)}
 
 def look_of(level: Level) -> Look:
     return BY_NAME[level.look]
+
+
+def is_at_sea(level: Level) -> bool:
+    return level.look == STORM.name and is_large(level) and not level.tunnel
 
 
 def is_underground(level: Level) -> bool:

@@ -43,9 +43,9 @@ def pointer(canvas: Canvas, area: Rect, at: complex, name: str, colour: Colour) 
 def next_stop(level: Level, state: State) -> str:
     leg = int(state.leg[0])
     if leg >= len(level.stop):
-        return (
-            "Landed" if state.landed[0] else "Set the parcel on the flag" if state.carrying[0] else "Land at the flag"
-        )
+        if state.landed[0]:
+            return "Landed"
+        return "Set the parcel down at the flag" if state.carrying[0] else "Land at the flag"
     errand = pads.errand(level.stop[leg])
     return f"Stop {leg + 1} of {len(level.stop)}" + (f": {errand}" if errand else "")
 

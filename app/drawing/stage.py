@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from alight.app.drawing import gauges, navigation, theme
-from alight.app.drawing.camera import Follower, is_large
+from alight.app.drawing.camera import Follower, from_pad, is_large
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.drones import parcel_broke
 from alight.app.drawing.effects import Effects
@@ -16,6 +16,8 @@ from alight.sim.level_format import Level
 from alight.sim.state import Outcome, State
 
 TOP, BOTTOM = 60, 52
+# A drone that cuts its thrust when its parcel touches down falls the length of the rope.
+SETTING_DOWN_M = 0.6
 WRECK, GHOST = theme.rgb(0x7A5A66), faded(theme.WHITE, 0.55)
 
 
@@ -80,6 +82,7 @@ class Stage:
         wrecked = Outcome(int(state.outcome[0])).crashed and not parcel_broke(self.level, state)
         with canvas.clipped(_world(canvas)):
             view.wind(canvas, state, moving)
+            view.beacon(canvas, state, self.effects.seconds if moving else 0)
             view.pad(canvas, state)
             if self._blocked:
                 view.blocked(canvas, *self._blocked)
@@ -90,6 +93,8 @@ class Stage:
                 navigation.arrow(canvas, view.camera, state, self._way)
             if flying and (warning := "Too high" if too_high else gauges.fault(state)):
                 view.tag(canvas, state, warning, theme.BAD)
+            elif flying and self._is_setting_down(state):
+                view.tag(canvas, state, "Keep hovering", theme.ACCENT)
 
     def instruments(self, canvas: Canvas, state: State, title: str, note: str) -> None:
         view = self.view
@@ -103,6 +108,10 @@ class Stage:
             navigation.card(canvas, view, state)
         if self._scrolling:
             self._map.draw(canvas, view, [*self._ghosts, (state, view.colour)], self._blocked)
+
+    def _is_setting_down(self, state: State) -> bool:
+        """At a stop, from which the drone has to fly on."""
+        return bool(state.carrying[0] and state.leg[0] < len(self.level.stop) and from_pad(state) < SETTING_DOWN_M)
 
 
 def _world(canvas: Canvas) -> Rect:

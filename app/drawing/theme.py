@@ -53,5 +53,6 @@ ROW, GAP, MARGIN, RADIUS = 40, 10, 24, 10
 
 
 def pilot_colour(name: str) -> Colour:
-    """The same for a name on every machine. The player has no name."""
+    """The same for a name on every machine, and for each generation of a pilot. The player has no name."""
+    name = name.partition("@")[0]
     return {"": WHITE, "ace": ACCENT}.get(name, LIVERIES[zlib.crc32(name.encode(errors="replace")) % len(LIVERIES)])

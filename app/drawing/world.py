@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from alight.app.drawing import air, distance, drones, pads, scenery, theme
+from alight.app.drawing import air, distance, drones, pads, scenery, sea, theme
 from alight.app.drawing.camera import Bounds, Camera, is_large
 from alight.app.drawing.canvas import CENTRE, Canvas, tinted
 from alight.app.drawing.ground import Ground, ground_of
-from alight.app.drawing.looks import Look, is_underground, look_of
+from alight.app.drawing.looks import Look, is_at_sea, is_underground, look_of
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, faded
 from alight.sim import constants as c
@@ -48,6 +48,7 @@ class WorldView:
         with canvas.clipped(rect):
             if len(state) == 1:
                 self.wind(canvas, state)
+                self.beacon(canvas, state)
                 self.pad(canvas, state)
                 self.drones(canvas, state)
             elif len(state):
@@ -67,6 +68,7 @@ class WorldView:
                 scenery.landscape(canvas, rect, camera, look=self.look)
             self._limits(canvas, camera.bounds(rect))
             self.ground.draw(canvas, camera, rect, self.look)
+            self._water(canvas, rect, 0)
 
         canvas.layer((self.level.identity, self.level.look, camera), rect, paint)
 
@@ -84,6 +86,7 @@ class WorldView:
                 canvas.glows(camera.at(np.array([lamp.real]), lamp.imag), 1.4 * camera.zoom, faded(theme.TEXT, 0.16))
             self._limits(canvas, camera.bounds(rect))
             self.ground.draw(canvas, self.camera, rect, self.look, lamp)
+            self._water(canvas, rect, seconds or 0)
         self.ground.facets(self.look, camera.zoom).prepare(camera.bounds(rect))
 
     def weather(self, canvas: Canvas, rect: Rect, seconds: float) -> None:
@@ -117,16 +120,23 @@ class WorldView:
         for number, deck in enumerate(pads.decks(level, state)[: None if last else -1]):
             if not left - deck.width - 1 < deck.at.real < right + deck.width + 1:
                 continue
-            if deck.stop is None and level.pad.moves:
-                pads.jets(canvas, camera, deck, state, level.pad.travel)
-            else:
+            if deck.stop or not level.pad.moves:
                 pads.support(canvas, camera, deck, self.ground)
+            elif is_at_sea(level) and state.home_y[0] < sea.HIGHEST_DECK_M:
+                sea.ship(canvas, camera, deck.at, deck.width)
+            else:
+                pads.jets(canvas, camera, deck, state, level.pad.travel)
             beam = 0 if number != leg else 0.4 if state.contact[0] else 0.2
             pads.deck(canvas, camera, deck, pads.colour_of(number, leg), beam)
             if level.is_mission:
                 pads.fittings(canvas, camera, deck, number, leg)
             if number == leg and camera.zoom >= pads.CLOSE_ZOOM:
                 pads.touchdown(canvas, camera, deck, state)
+
+    def beacon(self, canvas: Canvas, state: State, seconds: float = 0) -> None:
+        """At sea, a parcel that has been brought to the last pad is a light."""
+        if state.landed[0] and state.carrying[0] and is_at_sea(self.level):
+            sea.beacon(canvas, self.camera, complex(state.load_x[0], state.load_y[0]), seconds)
 
     def drones(self, canvas: Canvas, state: State, tint: Colour = theme.WHITE, colour: Colour | None = None) -> None:
         if len(state):
@@ -179,6 +189,10 @@ class WorldView:
             corners = self.camera.of(complex(x, top) + np.array([[0, side, side - 0.6j, -0.6j]]))
             canvas.quads(corners, tinted(theme.BAD, min(1, nearness) * np.array([[0.7, 0, 0, 0]])))
         return nearness > 0.6 or (nearness > 0.3 and state.vy[0] > 0.5)
+
+    def _water(self, canvas: Canvas, rect: Rect, seconds: float) -> None:
+        if is_at_sea(self.level):
+            sea.water(canvas, self.camera, self.camera.bounds(rect), seconds)
 
     def _limits(self, canvas: Canvas, seen: Bounds) -> None:
         """Dashes where a flight is lost."""

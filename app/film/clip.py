@@ -10,10 +10,10 @@ from alight.app.drawing import theme
 from alight.app.drawing.camera import is_large
 from alight.app.drawing.canvas import CENTRE, Canvas
 from alight.app.drawing.stage import BOTTOM, Stage
-from alight.app.shell.clock import blend
+from alight.app.shell.clock import state_at
 from alight.sim.constants import FRAME_S
 from alight.sim.replay import Replay
-from alight.sim.state import Array, Outcome, State
+from alight.sim.state import Array, Outcome
 
 SIZE = (800, 600)
 PICTURE_S, LINGER_S = 0.04, 1.0
@@ -55,11 +55,10 @@ def shots(replay: Replay, canvas: Canvas, count: int, seconds: float) -> Iterato
             stage.effects.follow(states[frame], states[frame + 1])
         stage.effects.update(seconds)
         canvas.begin(*SIZE)
-        state = _moment(states, now)
+        state = state_at(states, now)
         stage.scenery(canvas, state=state)
         if rival:
-            colour = theme.pilot_colour(rival.flier) if rival.flier else theme.BLUE
-            stage.ghost(canvas, _moment(rival.states, now), rival.flier or rival.owner or "Your best", colour)
+            stage.ghost(canvas, state_at(rival.states, now), _name(rival), theme.pilot_colour(_name(rival)))
         stage.flight(canvas, state)
         stage.instruments(canvas, state, replay.level.title, note)
         if now >= last:
@@ -67,13 +66,19 @@ def shots(replay: Replay, canvas: Canvas, count: int, seconds: float) -> Iterato
         yield
 
 
-def _moment(states: State, frame: float) -> State:
-    earlier, later = (states[min(int(frame) + step, len(states) - 1)] for step in (0, 1))
-    return blend(later, earlier, 1 - frame % 1)
-
-
 def _ending(replay: Replay) -> str:
+    """With the rival's figure, if it landed."""
+    words = f"Landed in {_figure(replay)}" if replay.level.is_mission else f"Landed. Score {_figure(replay)}"
     if replay.outcome != Outcome.LANDED:
-        return replay.outcome.reason
-    header = replay.header
-    return f"Landed in {header.seconds:.2f} s" if replay.level.is_mission else f"Landed. Score {header.score:.0f}"
+        words = replay.outcome.reason
+    if (rival := replay.rival) and rival.outcome == Outcome.LANDED:
+        words += f" · {_name(rival)}: {_figure(rival)}"
+    return words
+
+
+def _figure(landing: Replay) -> str:
+    return f"{landing.summary.seconds:.2f} s" if landing.level.is_mission else f"{landing.summary.score:.0f}"
+
+
+def _name(rival: Replay) -> str:
+    return rival.flier or rival.owner or "Your best"

@@ -8,7 +8,6 @@ from alight.app.drawing.canvas import RIGHT
 from alight.app.drawing.rect import Rect
 from alight.app.hangar.actions import Actions
 from alight.app.hangar.hangar import Hangar
-from alight.app.train.buttons import Action, button_row
 from alight.app.train.words import duration
 from alight.models.endless import AnyLevel
 from alight.models.record import Generation, Record
@@ -30,10 +29,10 @@ def draw_details(ui: w.Ui, room: Rect, hangar: Hangar, act: Actions) -> None:
     hangar.row, opened = w.table(ui, results, "Results", RESULTS, hangar.levels, cells, hangar.row)
     w.paragraph(ui, on_level, _about_result(record, hangar.level), theme.SMALL)
     by_level = {
-        "Measure all": Action(hangar.measure, not hangar.in_training, "Measuring…" if hangar.is_measuring else ""),
-        "Stop rehearsing": Action(act.stop_rehearsing, free and record.has_learned(hangar.level)),
+        "Measure all": w.Action(hangar.measure, not hangar.in_training, "Measuring…" if hangar.is_measuring else ""),
+        "Stop rehearsing": w.Action(act.stop_rehearsing, free and record.has_learned(hangar.level)),
     }
-    button_row(ui, measure, by_level)
+    w.button_row(ui, measure, by_level)
 
     kept = record.generations[::-1]
     at = [generation.number for generation in kept].index(hangar.generation)
@@ -44,8 +43,10 @@ def draw_details(ui: w.Ui, room: Rect, hangar: Hangar, act: Actions) -> None:
     if opened or watched:
         act.watch()
     other = free and (hangar.generation != record.best or record.best != record.latest)
-    button_row(
-        ui, picked, {"Watch": Action(act.watch), "Go back": Action(act.go_back, other), "Export": Action(act.export)}
+    w.button_row(
+        ui,
+        picked,
+        {"Watch": w.Action(act.watch), "Go back": w.Action(act.go_back, other), "Export": w.Action(act.export)},
     )
 
 

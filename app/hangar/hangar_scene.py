@@ -15,7 +15,6 @@ from alight.app.shell.clock import Chore
 from alight.app.shell.file_chooser import ask_what_to_open
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
-from alight.app.train.buttons import Action, button_row
 from alight.app.train.words import duration
 from alight.models.record import Record
 from alight.models.store import Store
@@ -82,11 +81,11 @@ class HangarScene(Scene):
             hangar.pick(hangar.pilots[at].name)
         if opened:
             self._act.watch()
-        button_row(ui, below, {"Import": Action(self._import)})
+        w.button_row(ui, below, {"Import": w.Action(self._import)})
         buttons, room = w.panel(ui, right).cut_bottom(theme.ROW, 20)
         if not hangar.record.generations:
             w.paragraph(ui, room, f"This pilot cannot be read. {hangar.problems[hangar.record.name]}", colour=theme.BAD)
-            button_row(ui, buttons.columns(4)[-1], {"Delete": Action(self._act.delete)})
+            w.button_row(ui, buttons.columns(4)[-1], {"Delete": w.Action(self._act.delete)})
             return
         heading, room = room.cut_top(50, 8)
         self._heading(ui, heading)
@@ -95,7 +94,7 @@ class HangarScene(Scene):
         else:
             draw_showcase(ui, room, hangar, self._act, self._seconds)
         ui.canvas.box(Rect(buttons.x, buttons.y - 10, buttons.width, 1), theme.RULE)
-        button_row(ui, buttons, self._actions())
+        w.button_row(ui, buttons, self._actions())
 
     def _heading(self, ui: w.Ui, rect: Rect) -> None:
         hangar, record = self.hangar, self.hangar.record
@@ -114,22 +113,22 @@ class HangarScene(Scene):
         if w.button(ui, turn, "Career" if self.details else "Details", name="Details"):
             self._turn_over()
 
-    def _actions(self) -> dict[str, Action]:
+    def _actions(self) -> dict[str, w.Action]:
         act, own = self._act, self.hangar.is_own
         if not self.details:
             return {
-                "Race it": Action(act.race, label=f"Race it ({w.key_cap('R')})", primary=True),
-                "Watch": Action(act.watch),
-                "Train": Action(act.train),
-                "Export": Action(act.export),
+                "Race it": w.Action(act.race, label=f"Race it ({w.key_cap('R')})", primary=True),
+                "Watch": w.Action(act.watch),
+                "Train": w.Action(act.train),
+                "Export": w.Action(act.export),
             }
         return {
-            "Train": Action(act.train),
-            "Time-lapse": Action(act.time_lapse, len(self.hangar.record.generations) > 1),
-            "Runs": Action(act.runs, own),
-            "Rename": Action(act.rename, own),
-            "Copy": Action(act.copy),
-            "Delete": Action(act.delete, own),
+            "Train": w.Action(act.train),
+            "Time-lapse": w.Action(act.time_lapse, len(self.hangar.record.generations) > 1),
+            "Runs": w.Action(act.runs, own),
+            "Rename": w.Action(act.rename, own),
+            "Copy": w.Action(act.copy),
+            "Delete": w.Action(act.delete, own),
         }
 
     def _pilot_cells(self, record: Record) -> list[str]:

@@ -24,6 +24,7 @@ class Verdict(NamedTuple):
     pilot: Pilot
     landing_rate: float
     score: float
+    seconds: float | None  # the mean over its landings
 
 
 class Experiment:
@@ -72,4 +73,5 @@ class Experiment:
     def judge(self, generation: int) -> Verdict:
         pilot = self.load(PILOT, generation)
         flights = evaluate(pilot, self.level, JUDGED_FLIGHTS, 0)
-        return Verdict(pilot, flights.landing_rate, float(flights.score.mean()))
+        seconds = float(flights.seconds[flights.landed].mean()) if flights.landed.any() else None
+        return Verdict(pilot, flights.landing_rate, float(flights.score.mean()), seconds)

@@ -12,10 +12,12 @@ from alight.app.lab.parts import Swarms, offer_to_keep
 from alight.app.lab.teach import SECONDS, TeachExperiment
 from alight.app.play.fly_scene import FlyScene
 from alight.app.play.logbook import Entry
+from alight.app.play.records import clock, reading
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
+from alight.sim.level_format import Level
 
-COLUMNS = [w.Column("Copy", 0.8), w.Column("Flown", 1.7), w.Column("Score", 1.2, RIGHT)]
+COLUMNS = [w.Column("Copy", 0.8), w.Column("Flown", 1.7), w.Column("Result", 1.3, RIGHT)]
 NO_FLIGHTS = "You have no flights yet. Land a few times, then come back: thirty make a good clone."
 
 
@@ -71,7 +73,9 @@ class TeachScene(Scene):
             figures, rect = rect.cut_bottom(48)
             lands, score = figures.inset(12, 0).columns(2)
             w.figure(ui, lands, "You land", f"{fmean(entry.landed for entry in experiment.flights):.0%}")
-            w.figure(ui, score, "Your mean score", f"{fmean(entry.header.score for entry in experiment.flights):.0f}")
+            times = [entry.header.seconds for entry in experiment.flights if entry.landed]
+            points = fmean(entry.header.score for entry in experiment.flights)
+            _mean(ui, score, experiment.picked, points, fmean(times) if times else None)
         flights = experiment.flights
         self._row, toggled = w.table(ui, rect, "flights", COLUMNS, flights, self._cells, self._row, NO_FLIGHTS, True)
         if toggled:
@@ -81,7 +85,7 @@ class TeachScene(Scene):
         return [
             "Yes" if self.experiment.is_chosen(entry) else "No",
             time.strftime("%d %b %H:%M", time.localtime(entry.header.flown_at)),
-            f"{entry.header.score:.0f}" if entry.landed else "Crash",
+            reading(entry.level, entry.header) if entry.landed else "Crash",
         ]
 
     def _card(self, ui: w.Ui, rect: Rect, title: str, stem: str, verdict: Verdict | None) -> None:
@@ -89,7 +93,15 @@ class TeachScene(Scene):
         w.label(ui, heading, title, 20, theme.ACCENT, bold=True)
         lands, score = rect.cut_top(112)[0].rows(2, 16)
         w.figure(ui, lands, "Lands", f"{verdict.landing_rate:.0%}" if verdict else "-")
-        w.figure(ui, score, "Mean score", f"{verdict.score:.0f}" if verdict else "-")
+        _mean(ui, score, self.experiment.level, *((verdict.score, verdict.seconds) if verdict else (None, None)))
         keep = rect.cut_bottom(theme.ROW)[0]
         if w.button(ui, keep, "Keep pilot…", enabled=bool(verdict), name=f"keep {stem}") and verdict:
             offer_to_keep(self.window, verdict.pilot, stem)
+
+
+def _mean(ui: w.Ui, rect: Rect, level: Level, score: float | None, seconds: float | None) -> None:
+    """The figure that the level is judged by."""
+    if level.is_mission:
+        w.figure(ui, rect, "Mean time", "-" if seconds is None else clock(seconds))
+    else:
+        w.figure(ui, rect, "Mean score", "-" if score is None else f"{score:.0f}")

@@ -33,9 +33,16 @@ def banner(ui: w.Ui, area: Rect, title: str, text: str, clear_of: Array) -> Rect
     return card
 
 
-def targets(ui: w.Ui, area: Rect, mission: Level) -> None:
-    card = Rect(area.x + 12, area.bottom - MEDALS_HEIGHT - 64, WIDTH, MEDALS_HEIGHT + 24)
-    medal_times(ui, w.panel(ui, card).inset(0, -4), mission)
+def briefing(ui: w.Ui, area: Rect, mission: Level, drone: complex) -> None:
+    """What a mission is about and the times to beat, in a bottom corner in which the drone is not."""
+    words = w.paragraph_height(ui, WIDTH - 32, mission.about, 15) + 8 if mission.about else 0
+    strip = area.inset(12, 44).cut_bottom(words + MEDALS_HEIGHT + 28)[0]
+    card = strip.cut_left(WIDTH)[0]
+    if card.inset(-60).holds(drone.real, drone.imag):
+        card = strip.cut_right(WIDTH)[0]
+    about, times = w.panel(ui, card).inset(0, -2).cut_top(words, 0)
+    w.paragraph(ui, about, mission.about, 15, theme.TEXT)
+    medal_times(ui, times, mission)
 
 
 def medal_times(ui: w.Ui, rect: Rect, mission: Level, seconds: float | None = None) -> None:

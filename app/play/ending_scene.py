@@ -1,5 +1,8 @@
 """The end of the campaign: the player's best flights once more, and all that they won."""
 
+import math
+from itertools import cycle
+
 import numpy as np
 
 from alight.app import widgets as w
@@ -10,7 +13,7 @@ from alight.app.drawing.world import WorldView
 from alight.app.play import cards
 from alight.app.play.campaign import Campaign
 from alight.app.play.credits_scene import CreditsScene
-from alight.app.play.logbook import Logbook
+from alight.app.play.logbook import Entry, Logbook
 from alight.app.play.playback import Playback
 from alight.app.play.records import MEDALS, STAR_SCORES, clock
 from alight.app.shell.scene import Scene
@@ -18,7 +21,7 @@ from alight.app.shell.window import Window
 from alight.sim.constants import FRAME_S
 from alight.sim.replay import load_replay
 
-FLIGHT_S, LINGER_S, TRAIL_DOTS = 5.0, 1.0, 160
+FLIGHT_S, LINGER_S, TRAIL_DOTS = 5.0, 2.0, 160
 
 
 class EndingScene(Scene):
@@ -26,20 +29,22 @@ class EndingScene(Scene):
         super().__init__(window)
         self._campaign = campaign = Campaign(Logbook())
         self._bests = [campaign.bests[level.name] for level in campaign.missions if level.name in campaign.bests]
-        self._showing, self._seconds = -1, 0.0
-        self._playback: Playback | None = None
-        window.sound.play("landed")
+        self._flights = cycle(self._bests[-1:] + self._bests[:-1])
+        self._shown: tuple[Entry, Playback] | None = None
+        self._seconds = math.inf
+        window.sound.play("unlock")
 
     def update(self, seconds: float) -> None:
-        """With reduced motion, the finale's flight is shown whole and still."""
+        """The finale comes first. With reduced motion it is the only one, and is shown whole and still."""
         still = self.window.preferences.reduced_motion
-        self._seconds += seconds
-        if self._bests and (self._showing < 0 or (self._seconds > FLIGHT_S + LINGER_S and not still)):
-            self._showing = len(self._bests) - 1 if still else (self._showing + 1) % len(self._bests)
-            self._seconds, self._playback = 0.0, None
-            self._playback = Playback(load_replay(self._bests[self._showing].path).states)
-        if self._playback:
-            self._playback.seek(self._playback.last * (1 if still else self._seconds / FLIGHT_S))
+        self._seconds += 0 if still else seconds
+        if self._bests and self._seconds > FLIGHT_S + LINGER_S:
+            self._seconds, best = 0.0, next(self._flights)
+            self._shown = best, Playback(load_replay(best.path).states)
+        if self._shown:
+            best, playback = self._shown
+            playback.seek(playback.last * (1 if still else self._seconds / FLIGHT_S))
+            self.window.sound.ambience(best.level.look)
 
     def draw(self, ui: w.Ui) -> None:
         room = w.page(ui, "Alight at last", "From the first hop to the far side of the storm")
@@ -51,15 +56,8 @@ class EndingScene(Scene):
         heading, words = words.cut_top(30, 6)
         w.label(ui, heading, "You have finished the campaign", theme.HEADING, theme.ACCENT, bold=True)
         w.paragraph(ui, words, self._farewell())
-        credits, train, menu = buttons.columns(3)
-        if w.button(ui, credits, "Credits", primary=True):
-            self.window.push(CreditsScene(self.window))
-        if w.button(ui, train, "Train a rival"):
-            from alight.app.train.train_scene import TrainScene
-
-            self.window.replace(TrainScene(self.window, level=self._campaign.levels[-1]))
-        if w.button(ui, menu, "Done"):
-            self.back()
+        credits = w.Action(lambda: self.window.push(CreditsScene(self.window)), primary=True)
+        w.button_row(ui, buttons, {"Credits": credits, "Done": w.Action(self.back)})
 
     def _farewell(self) -> str:
         campaign = self._campaign
@@ -72,9 +70,10 @@ class EndingScene(Scene):
         )
 
     def _flight(self, ui: w.Ui, rect: Rect) -> None:
-        if not (playback := self._playback):
+        if not self._shown:
             return
-        best, history = self._bests[self._showing], playback.history
+        best, playback = self._shown
+        history = playback.history
         view, every = WorldView(best.level), max(1, playback.last // TRAIL_DOTS)
         view.draw(ui.canvas, rect, playback.shown)
         view.path(ui.canvas, np.array([history.x, history.y])[:, ::every][:, ::-1], theme.ACCENT)

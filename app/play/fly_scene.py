@@ -10,13 +10,13 @@ from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
 from alight.app.play import cards
-from alight.app.play.campaign import Campaign
+from alight.app.play.campaign import Campaign, Chapter
 from alight.app.play.ending_scene import EndingScene
 from alight.app.play.exporting import offer_export
 from alight.app.play.flying import Flying, chosen_pilot
 from alight.app.play.ghosts import PilotGhost, ace_on
 from alight.app.play.live_level import LiveLevel
-from alight.app.play.records import conditions, medal_for, reading
+from alight.app.play.records import YOUR_BEST, conditions, medal_for, reading
 from alight.app.play.replay_scene import PlayerScene
 from alight.app.play.results import Result, result_of
 from alight.app.play.stage_scene import Actions, StageScene
@@ -43,6 +43,7 @@ class FlyScene(StageScene):
         self._pilot = None if isinstance(rival, Replay) else rival
         self.flying = Flying(window, level, seed, rival, partial(window.toast, problem=True))
         self._file, self._flight = LiveLevel(level), self.flying.flight
+        self._locked = _locked_chapters(Campaign(self.flying.logbook)) if level.is_mission else []
         self._result: Result | None = None
         self._onward: tuple[str, Callable[[], object]] | None = None
 
@@ -65,9 +66,12 @@ class FlyScene(StageScene):
         self.flying.paused = self.flying.under_way and not self.flying.paused
 
     def on_key(self, key: str) -> bool:
-        if not self.is_thruster(key):
+        if key == "R" and not self.flying.lesson:
+            self.flying.restart()
+        elif self.is_thruster(key):
+            self._go()
+        else:
             return super().on_key(key)
-        self.flying.go()
         return True
 
     def update(self, seconds: float) -> None:
@@ -97,7 +101,9 @@ class FlyScene(StageScene):
     def note(self) -> str:
         preferences, best = self.window.preferences, self.flying.best
         record = f"Best {reading(self.level, best.header)} · " if best else ""
-        return record + conditions(preferences.speed, preferences.assist)
+        ghost = self.flying.ghost
+        race = f"Against {ghost.name} · " if ghost and ghost.name != YOUR_BEST else ""
+        return race + record + conditions(preferences.speed, preferences.assist)
 
     def actions(self) -> Actions:
         flying, settings = self.flying, {"TAB": ("Settings", self.open_settings)}
@@ -105,15 +111,18 @@ class FlyScene(StageScene):
             return {"ENTER": ("Skip the lesson", flying.end_lesson), **settings}
         if flying.waiting:
             new: Actions = {} if flying.one_start else {"ENTER": ("New start", flying.next_start)}
-            return {"SPACE": ("Start", flying.go), **new, **settings}
+            return {"SPACE": ("Start", self._go), **new, **settings}
         restart: Actions = {"R": ("Restart" if flying.one_start else "Same start", flying.restart)}
         if flying.flown is None:
             return {"SPACE": ("Resume" if flying.paused else "Pause", self.toggle_pause), **restart, **settings}
-        again = ("Again", flying.restart) if flying.one_start else ("New start", flying.next_start)
+        again: Actions = {"ENTER": ("New start", flying.next_start), **restart}
+        if flying.flight.can_resume:
+            again["ENTER"] = "Go on from the stop", flying.resume_at_stop
+        elif flying.one_start:
+            again = {"ENTER": ("Again", flying.restart)}
         return {
             **({NEXT: self._onward} if self._onward else {}),
-            "ENTER": ("Go on from the stop", flying.resume_at_stop) if flying.flight.can_resume else again,
-            **restart,
+            **again,
             "SPACE": ("Replay", partial(self._replay, flying.flown)),
             "E": ("Export", partial(offer_export, self.window, flying.flown)),
             **settings,
@@ -133,11 +142,17 @@ class FlyScene(StageScene):
             cards.result(ui, area, self.stage.view.camera, self._result)
         elif words := self._advice():
             things = self.stage.view.camera.at(state.x, np.concatenate([state.y, state.load_y, state.pad_y]))
-            card = cards.banner(ui, area, *words, things[:0] if flying.lesson else things)
+            room = area.cut_top(cards.BELOW_CLOCK - 16, 0)[1] if self.level.is_mission else area
+            card = cards.banner(ui, room, *words, things[:0] if flying.lesson else things)
             if flying.lesson:
                 w.bar(ui, Rect(card.x + 20, card.bottom - 10, card.width - 40, 4), flying.lesson.progress)
             elif flying.waiting and self.level.is_mission:
-                cards.targets(ui, area, self.level)
+                cards.briefing(ui, area, self.level, complex(things[0]))
+
+    def _go(self) -> None:
+        if self.flying.waiting:
+            self.window.sound.play("start")
+        self.flying.go()
 
     def _advice(self) -> tuple[str, str] | None:
         flying = self.flying
@@ -150,11 +165,10 @@ class FlyScene(StageScene):
             return "Paused", "Any thruster key flies on. Esc leaves."
         if not flying.waiting:
             return None
-        if self.level.tutorial and not flying.ghost:
+        if self.level.tutorial:
             return "Now land on the pad", f"Tap {caps[0]} to brake. Touch down below {SAFE_SPEED:g} m/s, then let go."
-        start = f"Race {flying.ghost.name}" if flying.ghost else "Start"
         keys = f"{caps[0]}  thrust      {caps[1]}  lean left      {caps[2]}  lean right"
-        return f"{start} with Space or a thruster key".replace("Race Your", "Race your"), keys
+        return "Start with Space or a thruster key", keys
 
     def _conclude(self, flown: Replay) -> None:
         flying, notes, self._onward = self.flying, [], None
@@ -186,6 +200,11 @@ class FlyScene(StageScene):
             self._onward = "The ending", lambda: self.window.replace(EndingScene(self.window))
             return [f"That was the last mission. Press {w.key_cap(NEXT)}."]
         notes = [lock] if (lock := campaign.lock(campaign.levels[place + 1])) else []
+        for chapter in self._locked:
+            if not campaign.lock(chapter.levels[0]):
+                notes.append(f"{chapter.title} is open!")
+                self.window.sound.play("unlock")
+        self._locked = _locked_chapters(campaign)
         if following and following.identity != self.level.identity:
             scene = partial(FlyScene, self.window, following, rival=self._pilot)
             self._onward = "Next level", lambda: self.window.replace(scene())
@@ -199,3 +218,7 @@ class FlyScene(StageScene):
 
     def _critic(self) -> "AnyPilot":
         return self._pilot or chosen_pilot(self.window.preferences.ghost)
+
+
+def _locked_chapters(campaign: Campaign) -> list[Chapter]:
+    return [chapter for chapter in campaign.chapters if campaign.lock(chapter.levels[0])]

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from alight.app.play.controllers import Piloted
 from alight.app.play.flight import Flight
-from alight.app.play.playback import state_at
 from alight.app.play.records import flier_of, splits_of
+from alight.app.shell.clock import state_at
 from alight.models.store import ACE, Store
 from alight.sim.errors import AlightError
 from alight.sim.level_format import Level

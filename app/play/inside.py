@@ -8,10 +8,10 @@ import numpy as np
 from alight.app import widgets as w
 from alight.app.drawing import insight as overlays
 from alight.app.drawing import theme
-from alight.app.drawing.camera import Camera
+from alight.app.drawing.camera import Bounds, Camera
 from alight.app.drawing.canvas import RIGHT, Canvas
 from alight.app.drawing.rect import Rect, Stack
-from alight.app.play.insight import Box, Insight, grade, grid_over, insight, value_map, value_range
+from alight.app.play.insight import Insight, grade, grid_over, insight, value_map, value_range
 from alight.sim.constants import THRUSTERS
 from alight.sim.level_format import Level
 from alight.sim.state import Array, State
@@ -42,7 +42,7 @@ class Inside:
         self.pilot = self.pilot or self._find_pilot()
         self.shown = self.shown ^ {key} if key in KEYS else set() if self.shown else set(KEYS)
 
-    def read(self, level: Level, history: State, seen: Box) -> None:
+    def read(self, level: Level, history: State, seen: Bounds) -> None:
         """Ask the pilot again if the flight has come to another decision."""
         if not (self.shown and self.pilot):
             return

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from alight.app.drawing.camera import Bounds
 from alight.app.play.flight import with_drone_at
 from alight.sim.constants import DRONE_WIDTH_M, FRAME_S
 from alight.sim.level_format import Level
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 CELL_M, MISSION_CELL_M = 0.25, 0.4
 CHARTED_DECISIONS = 90
-# Left, bottom, right and top, in metres.
-Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def insight(pilot: "AnyPilot", level: Level, history: State) -> Insight:
     return Insight(thought.probabilities[-1], totals, recent.frame * FRAME_S, values, errors)
 
 
-def grid_over(level: Level, seen: Box) -> Array:
+def grid_over(level: Level, seen: Bounds) -> Array:
     """Where the value map is sampled, [2, rows, columns]: the part of the world that is in sight."""
     if not level.is_mission:
         seen = 0, 0, *level.size

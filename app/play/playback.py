@@ -1,6 +1,6 @@
 """A place in a replay. Whatever way it is reached, a place shows the same thing."""
 
-from alight.app.shell.clock import blend
+from alight.app.shell.clock import state_at
 from alight.sim.constants import FRAMES_PER_SECOND
 from alight.sim.state import State
 
@@ -30,10 +30,3 @@ class Playback:
         first = int(self.position)
         self.seek(self.position + seconds * FRAMES_PER_SECOND)
         return [(self.states[frame], self.states[frame + 1]) for frame in range(first, int(self.position))]
-
-
-def state_at(states: State, position: float) -> State:
-    """A flight at any moment, between frames too. Nothing moves between a crash and the stop that it went on from."""
-    frame, share = divmod(min(max(position, 0), len(states) - 1), 1)
-    now = states[int(frame)]
-    return blend(states[int(frame) + 1], now, 1 - share) if share and not now.outcome[0] else now

@@ -11,10 +11,11 @@ from alight.app.drawing.rect import Rect
 from alight.app.play import cards
 from alight.app.play.exporting import offer_export
 from alight.app.play.ghosts import ace_on
-from alight.app.play.playback import Playback, state_at
+from alight.app.play.playback import Playback
 from alight.app.play.records import YOUR_BEST, conditions, flier_of
 from alight.app.play.results import result_of
 from alight.app.play.stage_scene import Actions, StageScene
+from alight.app.shell.clock import state_at
 from alight.app.shell.window import Window
 from alight.models.store import ACE, Store
 from alight.sim.constants import FRAME_S

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from alight.app import widgets as w
 from alight.app.drawing import theme
+from alight.app.drawing.gauges import LOW_FUEL
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.stage import BOTTOM, TOP, Stage
 from alight.app.play import inside
@@ -78,7 +79,7 @@ class StageScene(Scene):
     def present(self, steps: Iterable[Step], seconds: float, running: bool) -> None:
         """The sights and sounds of some game time. The thrusters are heard only while the flight is `running`."""
         for before, after in steps:
-            for name in _cues(before, after):
+            for name in _cues(self.level, before, after):
                 self.window.sound.play(name)
             if not self.window.preferences.reduced_motion:
                 self.stage.effects.follow(before, after)
@@ -125,7 +126,7 @@ class StageScene(Scene):
         }
 
 
-def _cues(before: State, after: State) -> list[str]:
+def _cues(level: Level, before: State, after: State) -> list[str]:
     outcome = Outcome(int(after.outcome[0]))
     cues = {
         "landed": outcome == Outcome.LANDED,
@@ -135,6 +136,7 @@ def _cues(before: State, after: State) -> list[str]:
         "drop": after.carrying[0] < before.carrying[0],
         "crash": outcome.crashed,
         "touch": after.contact[0] > before.contact[0],
+        "warning": after.fuel[0] < LOW_FUEL * level.fuel <= before.fuel[0],
         "fault": (after.table[POWER] < before.table[POWER]).any() or after.fuel[0] <= 0 < before.fuel[0],
     }
     return [name for name, due in cues.items() if due]

@@ -34,3 +34,10 @@ def blend(before: State, after: State, share: float) -> State:
     table, moving = after.table.copy(), slice(PAD.stop)
     table[moving] += (1 - share) * (before.table[moving] - table[moving])
     return State(table)
+
+
+def state_at(states: State, position: float) -> State:
+    """A flight at any moment, between frames too. Nothing moves between a crash and the stop that it went on from."""
+    frame, share = divmod(min(max(position, 0), len(states) - 1), 1)
+    now = states[int(frame)]
+    return blend(states[int(frame) + 1], now, 1 - share) if share and not now.outcome[0] else now

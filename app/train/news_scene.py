@@ -7,7 +7,6 @@ from alight.app.play.fly_scene import FlyScene
 from alight.app.shell.clock import Chore
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
-from alight.app.train.buttons import Action, button_row
 from alight.app.train.news import News
 from alight.app.train.swarm_scenes import BeforeAndAfterScene
 from alight.app.train.words import sentence
@@ -65,16 +64,16 @@ class NewsScene(Scene):
             if opened:
                 self._race()
         w.paragraph(ui, below, words, size, colour)
-        button_row(ui, stack.take(theme.ROW), self._actions())
+        w.button_row(ui, stack.take(theme.ROW), self._actions())
 
-    def _actions(self) -> dict[str, Action]:
+    def _actions(self) -> dict[str, w.Action]:
         actions = {}
         if self.news.changes:
-            actions["Race it"] = Action(self._race, label=f"Race it ({w.key_cap('R')})", primary=True)
-            actions["Before and after"] = Action(self._before_and_after)
-        actions["Close"] = Action(self.back)
+            actions["Race it"] = w.Action(self._race, label=f"Race it ({w.key_cap('R')})", primary=True)
+            actions["Before and after"] = w.Action(self._before_and_after)
+        actions["Close"] = w.Action(self.back)
         if self.news.running:
-            actions["Stop training"] = Action(self._stop, label="Saving…" if self._stopping else "")
+            actions["Stop training"] = w.Action(self._stop, label="Saving…" if self._stopping else "")
         return actions
 
     def _headline(self) -> str:

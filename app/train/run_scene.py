@@ -17,7 +17,6 @@ from alight.app.shell.file_chooser import ask_where_to_save
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train import story_card
-from alight.app.train.buttons import Action, button_row
 from alight.app.train.charts import draw_charts
 from alight.app.train.run_view import SwarmView
 from alight.app.train.story import Story
@@ -59,9 +58,7 @@ class RunScene(Scene):
         if run.over and run.job:
             self.training.keep_warm()
         if run.over and not self._was_over:
-            self._was_over = True
-            if self.window.ui.focus in ("Pause", "Stop"):
-                self.window.ui.focus = "Race it"
+            self._was_over, self.window.ui.focus = True, "Race it"
         if self.story.update(seconds):
             self.window.sound.play("milestone")
         if not self.charts:
@@ -111,7 +108,7 @@ class RunScene(Scene):
         # The focus keeps off Stop, which a second press of Enter on Start would otherwise hit.
         if self.run.state == "starting":
             ui.focus = "Pause"
-        button_row(ui, buttons, self._actions())
+        w.button_row(ui, buttons, self._actions())
 
     def _begin(self, levels: Sequence[AnyLevel]) -> None:
         """Another process's run tells its levels only once its log has begun."""
@@ -147,21 +144,24 @@ class RunScene(Scene):
         if (key := w.hints(ui, keys, [*offers, ("ESCAPE", "Back")], 1.0)) and not self.on_key(key):
             self.back()
 
-    def _actions(self) -> dict[str, Action]:
+    def _actions(self) -> dict[str, w.Action]:
         run, lapse, flies = self.run, self.story.lapse, self._flies
         if run.over:
-            actions = {"Race it": Action(self._race, flies, primary=True), "Watch it fly": Action(self._watch, flies)}
+            actions = {
+                "Race it": w.Action(self._race, flies, primary=True),
+                "Watch it fly": w.Action(self._watch, flies),
+            }
             if self._again:
-                actions["Train again"] = Action(self._again)
+                actions["Train again"] = w.Action(self._again)
         else:
             actions = {
-                "Pause": Action(self._pause, run.state != "saving", "Resume" if run.state == "paused" else "Pause"),
-                "Stop": Action(lambda: run.tell("stop"), run.state != "saving" and bool(run.job or run.log)),
+                "Pause": w.Action(self._pause, run.state != "saving", "Resume" if run.state == "paused" else "Pause"),
+                "Stop": w.Action(lambda: run.tell("stop"), run.state != "saving" and bool(run.job or run.log)),
             }
         if not self.charts:
-            actions["Replay time-lapse"] = Action(lapse.replay, flies)
-            actions["Skip ahead"] = Action(lapse.skip, flies and not lapse.caught_up)
-        return actions | {"Save CSV": Action(self._save_csv, flies)}
+            actions["Replay time-lapse"] = w.Action(lapse.replay, flies)
+            actions["Skip ahead"] = w.Action(lapse.skip, flies and not lapse.caught_up)
+        return actions | {"Save CSV": w.Action(self._save_csv, flies)}
 
     def _turn_over(self) -> None:
         self.charts = not self.charts

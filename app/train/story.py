@@ -63,7 +63,8 @@ class Story:
         """Returns whether a milestone has just been announced."""
         self._follow()
         self._announced_s += seconds
-        if self._announced_s > ANNOUNCED_FOR_S:
+        moved_on = self.announced is not None and self.announced.generation != self.lapse.generation
+        if self._announced_s > ANNOUNCED_FOR_S or moved_on:
             self.announced = None
         known, self.told = self.told, [milestone for milestone in self._milestones if self._is_seen(milestone)]
         # Those that were skipped over are only listed.

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from alight.agents.plan import Request, plan
 from alight.app.jobs.following import FollowedRun
 from alight.app.jobs.job import TRAIN, Spare
@@ -14,24 +12,19 @@ from alight.app.shell.window import Window
 from alight.app.train.words import outcome_of
 from alight.models import background
 from alight.models.endless import AnyLevel
-from alight.models.runs import RunLog
 from alight.models.store import Store
 from alight.sim.errors import AlightError
-from alight.sim.state import Array
 
 KEEP_WARM_S = 30
 LOOK_ROUND_EVERY_S = 1
 
 
 def training_of(window: Window) -> "Training":
-    training = window.services.setdefault(Training, Training(Store(), window.toast))
+    if Training not in window.services:
+        window.services[Training] = Training(Store(), window.toast)
+    training = window.services[Training]
     assert isinstance(training, Training)
     return training
-
-
-def activity(window: Window) -> str:
-    """A line on the run that is going on, if there is one. It may be asked in every frame."""
-    return training_of(window).activity
 
 
 class Training:
@@ -51,6 +44,7 @@ class Training:
 
     @property
     def activity(self) -> str:
+        """A line on the run that is going on, if there is one. It may be asked in every frame."""
         if (run := self.run) and self.busy:
             if run.state == "paused":
                 return f"Training {run.pilot} is paused"
@@ -100,9 +94,3 @@ class Training:
         self.spare.close()
         if self.run:
             self.run.tell("stop")
-
-
-def curve_of(log: RunLog | None, figure: str, against: str) -> tuple[Array, Array]:
-    events = log.checks + log.progress if log else []
-    x, y = np.reshape([(event[against], event[figure]) for event in events if figure in event], (-1, 2)).T
-    return x, y

@@ -1,5 +1,6 @@
 """The widget kit. See `ui` for how it works."""
 
+from alight.app.widgets.buttons import Action, button_row
 from alight.app.widgets.chart import Curve, chart
 from alight.app.widgets.controls import button, chooser, entry, fold, plate, slider, toggle
 from alight.app.widgets.dialogs import Picker, Prompt, Question, dialog
@@ -10,6 +11,7 @@ from alight.app.widgets.text import bar, figure, hints, label, page, panel, para
 from alight.app.widgets.ui import Ui
 
 __all__ = [
+    "Action",
     "Column",
     "Curve",
     "Event",
@@ -19,6 +21,7 @@ __all__ = [
     "Ui",
     "bar",
     "button",
+    "button_row",
     "chart",
     "chooser",
     "dialog",

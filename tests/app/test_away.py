@@ -149,6 +149,7 @@ def test_the_news_is_told_once(visit, store):
 
 def test_a_trainer_that_failed_says_why_at_the_next_launch(visit, store):
     job = background_trainer.start(store, Request("wren", level="nowhere"))
+    hurry()
     until(lambda: job.done)
     game = visit()
     assert "Background training ended early: unknown level 'nowhere'" in game.text

@@ -6,6 +6,7 @@ import sys
 import time
 import weakref
 from dataclasses import replace
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -220,7 +221,7 @@ def test_two_windows_lose_neither_scores_nor_settings():
             assert getattr(preferences.load_preferences(), setting) == 0.2 + number / 100
     """
     jobs = {"classic": "speed", "first-flight": "volume"}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": Path(stand_in.__file__).parent}
     windows = [subprocess.Popen([sys.executable, "-c", script, *job], **pipes) for job in jobs.items()]
     highest = [float(window.stdout.readline()) for window in windows]
     for window in windows:
@@ -250,7 +251,7 @@ def test_stars_follow_the_score_as_it_is_shown():
 
 
 @pytest.mark.parametrize(
-    "content", ["{", '{"format": 2}', '{"sped": 1}', '{"speed": 9}', '{"keys": {"main": ["R", "W"]}}']
+    "content", ["{", '{"format": 99}', '{"sped": 1}', '{"speed": 9}', '{"keys": {"main": ["R", "W"]}}']
 )
 def test_settings_that_cannot_be_read_are_never_overwritten(home, content):
     home.mkdir()

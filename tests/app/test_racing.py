@@ -13,10 +13,10 @@ from alight.app.play.campaign import Campaign, daily_challenge
 from alight.app.play.flight import start_of
 from alight.app.play.flying import Flying
 from alight.app.play.logbook import Logbook
-from alight.app.play.playback import state_at
 from alight.app.play.records import award, medal_for, verdict
 from alight.app.play.tally import Tally, tally_of
 from alight.app.play.watching import Watching
+from alight.app.shell.clock import state_at
 from alight.app.shell.preferences import Preferences
 from alight.models.controller import pilot_named
 from alight.models.store import Store

@@ -91,12 +91,12 @@ def test_a_bad_setting_is_named_and_starts_nothing(launch, monkeypatch):
     monkeypatch.setattr(Training, "keep_warm", lambda training: None)
     game = launch(train_scene())
     game.click("Advanced")
-    game.sees("For how many frames")
-    game.click("frames_per_decision")
+    game.sees("How many drones fly at once")
+    game.click("drones")
     game.type("x")
     game.sees("must be a whole number from 1 to")
     game.click("Start")
-    typed = game.scene.form.changed["frames_per_decision"]
+    typed = game.scene.form.changed["drones"]
     assert typed.endswith("x")
     assert f"not '{typed}'" in game.text
     assert game.scene.training.run is None

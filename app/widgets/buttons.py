@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.drawing.rect import Rect
+from alight.app.widgets.controls import button
+from alight.app.widgets.ui import Ui
 
 
 class Action(NamedTuple):
@@ -15,11 +16,11 @@ class Action(NamedTuple):
     primary: bool = False
 
 
-def button_row(ui: w.Ui, rect: Rect, actions: Mapping[str, Action]) -> None:
+def button_row(ui: Ui, rect: Rect, actions: Mapping[str, Action]) -> None:
     """Each button is as wide as its name needs, and they share what is left."""
     widths = [ui.canvas.measure(name) for name in actions]
     spare = (rect.width + theme.GAP - sum(widths)) / len(actions) - theme.GAP
     for width, (name, action) in zip(widths, actions.items(), strict=True):
         cell, rect = rect.cut_left(width + spare)
-        if w.button(ui, cell, action.label or name, action.primary, action.enabled, name):
+        if button(ui, cell, action.label or name, action.primary, action.enabled, name):
             action.do()
