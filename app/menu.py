@@ -64,7 +64,7 @@ class MenuScene(Scene):
         )
         column = Rect(max(64, whole.width / 2 - 520), whole.height / 2 - 330, WIDTH, 660)
         stand = Rect((column.right + whole.width) / 2 - 20, whole.height / 2, 0, 0).inset(-150, -160)
-        emblems.drone(canvas, stand, theme.pilot_colour(""), self._seconds)
+        emblems.drone(canvas, stand, theme.pilot_colour(""), self._seconds, whole.bottom - 24)
         stack = Stack(column, 7)
         w.label(ui, stack.take(84).moved(-2, 0), "Alight", 76, bold=True)
         w.label(ui, stack.take(24), "Land a drone. Then teach one to.", 19, theme.ACCENT)

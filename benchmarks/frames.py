@@ -2,8 +2,10 @@
 
 LIBGL_ALWAYS_SOFTWARE=1 xvfb-run -s "-screen 0 1280x720x24" python benchmarks/frames.py
 
-`--only frames` flies and watches storm as every release has, and scrolls through caves in the busiest look.
-`--only levels` opens a usual mission and the largest level from their files.
+`--only opening` opens every screen in a new process.
+`--only frames` flies and watches storm, races ace in every chapter, and scrolls through the largest level.
+`--only levels` opens every shipped mission, generated ones and the largest level from their files.
+`--only memory` flies two thousand flights.
 """
 
 import argparse
@@ -16,6 +18,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from itertools import cycle
 from pathlib import Path
@@ -37,9 +40,10 @@ from alight.models.record import MOST_GENERATIONS, Generation, Result
 from alight.models.store import ACE_FILE, Store
 from alight.sim import route
 from alight.sim.constants import FRAME_S
-from alight.sim.level import load_level, school
+from alight.sim.level import campaign, load_level, school
 from alight.sim.replay import SUFFIX, Replay
 from alight.sim.starts import fixed_start
+from alight.sim.terrain import rock_of
 
 # Prints the time when the menu has been shown, then for each screen the seconds from Enter to its first picture.
 LAUNCH = """
@@ -58,7 +62,7 @@ def run(window):
         window.inbox.events.append(Event("key", "ENTER"))
         window.frame(0)
         took = time.perf_counter() - started
-        assert window.scene is not under, name
+        assert window.scene is not under or name == "Details", name
     print(took)
     window.destroy()
 
@@ -66,13 +70,14 @@ Window.run = run
 cli.main([])
 """
 SCREENS = [
+    "Continue",
     "Fly",
     "Fly/Start",
     "Watch",
     "Watch/Start",
     "Train",
     "Hangar",
-    "Hangar/Time-lapse",
+    "Hangar/Details",
     "Replays",
     "Replays/Play",
 ]
@@ -80,7 +85,6 @@ SCREENS += ["Settings", "Lab", "Lab/Reward hacking", "Lab/Your own reward", "Lab
 BUSIEST_LOOK, DASH_M_PER_S = "mine", 10
 OTHER_CORE = {
     "idle": ["-c", ""],
-    "busy": ["-c", "while True: pass"],
     "training": ["-m", "alight.app", "train", "--level", "caves", "--threads", "1", "--seconds", "600"],
 }
 # Pilots, the generations of each, and replays. A pilot keeps no more than MOST_GENERATIONS.
@@ -181,9 +185,12 @@ def beside(work):
 
 
 def frame_times(frames):
-    window, storm, cave = open_window(), load_level("storm"), replace(load_level("cave:4"), look=BUSIEST_LOOK)
+    window, storm = open_window(), load_level("storm")
     window.change_preferences(predicted_path=True, ghost="ace")
-    person = stand_in.StandIn(cave, 1, window.preferences.speed, window.preferences.assist)
+    # Of each chapter, the mission with the most rock.
+    by_rock = sorted(campaign(), key=lambda level: rock_of(level).length)
+    missions = {level.look: level for level in by_rock if level.is_mission}
+    people = {}
 
     def hovering(scene, frame):
         flying = scene.flying
@@ -194,10 +201,11 @@ def frame_times(frames):
 
     def exploring(scene, frame):
         flying = scene.flying
-        if flying.flight.outcome:
+        if flying.flight.outcome or not frame:
             flying.restart()
+            people[scene] = stand_in.StandIn(scene.level, 1, window.preferences.speed, window.preferences.assist)
         flying.go()
-        for key, down in zip(("UP", "LEFT", "RIGHT"), person.keys(flying.flight.state)[0], strict=True):
+        for key, down in zip(("UP", "LEFT", "RIGHT"), people[scene].keys(flying.flight.state)[0], strict=True):
             (window.keyboard.press if down else window.keyboard.release)(key)
 
     def inside(scene, frame):
@@ -215,7 +223,10 @@ def frame_times(frames):
         "Fly storm, with ghost and predicted path": (lambda: FlyScene(window, storm, 0), hovering),
         "Watch storm": (lambda: WatchScene(window, Store().load("ace"), storm, 0), lambda *_: None),
         "Watch storm, all overlays": (lambda: WatchScene(window, Store().load("ace"), storm, 0), inside),
-        "Fly a cave, with ghost and predicted path": (lambda: FlyScene(window, cave, 0), exploring),
+        **{
+            f"Fly {level.name}, with ghost and predicted path": (partial(FlyScene, window, level), exploring)
+            for level in missions.values()
+        },
         f"Replay a race through the largest level at {DASH_M_PER_S} m/s": (racing, lambda *_: None),
     }
     print("| Scene | Other core | Mean frame, ms | 99th percentile, ms | Worst, ms | Frames a second |")
@@ -244,13 +255,17 @@ def opening_levels(repeats):
     for module in LOADED_AHEAD:
         import_module(module)
     window.frame(0)
-    kinds = {"A generated mission": lambda seed: load_level(f"cave:{seed}").table(), "The largest": largest_level}
+    kinds = {
+        "A shipped mission": [level.table() for level in campaign() if level.is_mission],
+        "A generated mission": [load_level(f"cave:{seed}").table() for seed in range(repeats)],
+        "The largest": [largest_level(seed) for seed in range(repeats)],
+    }
     print("| Level | Seconds to open, median | Worst | Of the median, reading the file |\n|---|---|---|---|")
-    for name, make in kinds.items():
+    for name, tables in kinds.items():
         seconds = []
-        for seed in range(repeats):
+        for table in tables:
             # Another tank makes another level, of which nothing has been worked out yet.
-            file = saved(make(seed) | {"fuel": 12_345}, "opened")
+            file = saved(table | {"fuel": 12_345}, "opened")
             started = time.perf_counter()
             level = load_level(file)
             read = time.perf_counter()

@@ -3,6 +3,7 @@
     LIBGL_ALWAYS_SOFTWARE=1 xvfb-run -s "-screen 0 1280x720x24" python benchmarks/train_screen.py
 
 Each run opens the screen, lets the trainer warm up, clicks Start with the default choices and draws as the game does.
+`--level` chooses another level, such as a mission.
 Afterwards every generation that became the best flies 2,000 other flights, to find the first that lands 95%.
 """
 
@@ -38,10 +39,10 @@ def play(window: Window, until: Callable[[], object]) -> list[float]:
     return work
 
 
-def one_run(seconds: float) -> tuple[float, float, list[float]]:
+def one_run(name: str, seconds: float) -> tuple[float, float, list[float]]:
     """Seconds from the click to a 95% pilot, frames a second, and each frame's work."""
     window = Window(1280, 720)
-    window.push(scene := TrainScene(window))
+    window.push(scene := TrainScene(window, level=name))
     training, promoted = scene.training, {}
     play(window, lambda: (job := training.spare.job) and (job.ready or job.done))
     x, y = window.ui.places["Start"].centre
@@ -60,7 +61,7 @@ def one_run(seconds: float) -> tuple[float, float, list[float]]:
     while not run.job.done:
         time.sleep(0.05)
     assert not run.job.error, run.job.error
-    level = load_level("classic")
+    level = load_level(name)
     for generation, since in promoted.items():
         if evaluate(Store().load(f"{run.pilot}@{generation}"), level, 2000, 777).landing_rate >= 0.95:
             return since, rate, work
@@ -69,6 +70,7 @@ def one_run(seconds: float) -> tuple[float, float, list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--level", default="classic")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=8.0, help="for how long each run is watched")
     options = parser.parse_args()
@@ -76,7 +78,7 @@ def main() -> None:
     runs = []
     for _ in range(options.runs):
         with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
-            runs.append(one_run(options.seconds))
+            runs.append(one_run(options.level, options.seconds))
     waits, rates, work = zip(*runs, strict=True)
     print(f"Start to a 95% pilot: median {np.median(waits):.2f} s ({', '.join(f'{wait:.2f}' for wait in waits)})")
     middle, high, worst = 1000 * np.percentile(np.concatenate(work), [50, 99, 100])

@@ -27,13 +27,18 @@ def medal(canvas: Canvas, x: float, y: float, size: float, name: str | None) -> 
     canvas.sprites(picture, np.array([complex(x, y)]), size, size, theme.WHITE)
 
 
-def drone(canvas: Canvas, rect: Rect, colour: Colour, seconds: float = 0) -> None:
-    """A drone that hovers over its pad, as large as `rect` allows. It sways as `seconds` go by."""
+def drone(canvas: Canvas, rect: Rect, colour: Colour, seconds: float = 0, floor: float | None = None) -> None:
+    """A drone that hovers over its pad, as large as `rect` allows. It sways as `seconds` go by.
+
+    With a `floor`, which is a height on the canvas, the pad has legs that reach down to it.
+    """
     zoom, state, view = min(rect.width / 0.8, rect.height / 0.95), State.zeros(1), WorldView(SHOWROOM)
-    state.x[...], state.y[...] = 0.04 * math.sin(0.7 * seconds), 0.62 + 0.025 * math.sin(1.3 * seconds)
+    pad = complex(*rect.centre) + 0.34j * zoom
+    state.pad_y[...] = legs = 0 if floor is None else (floor - pad.imag) / zoom
+    state.x[...], state.y[...] = 0.04 * math.sin(0.7 * seconds), legs + 0.62 + 0.025 * math.sin(1.3 * seconds)
     state.angle[...], state.frame[...] = 0.08 * math.sin(0.7 * seconds + 0.6), 20 * seconds
     state.table[POWER], state.main[...] = 1, 1
-    view.camera, view.colour = Camera(complex(*rect.centre) + 0.34j * zoom, zoom), colour
+    view.camera, view.colour = Camera(pad + 1j * legs * zoom, zoom), colour
     canvas.glows(view.camera.at(state.x, state.y - 0.15), 0.5 * zoom, faded(colour, 0.3))
     view.pad(canvas, state)
     view.drones(canvas, state)

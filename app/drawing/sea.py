@@ -9,7 +9,7 @@ from alight.app.drawing.theme import faded, rgb
 from alight.sim.constants import PAD_HEIGHT_M
 
 # From far to near: the height of each swell's middle in metres, and its colour.
-SWELLS = ((-0.02, rgb(0x3B6A80)), (-0.26, rgb(0x29516A)), (-0.55, rgb(0x1A3A52)), (-0.9, rgb(0x11283C)))
+SWELLS = ((0.1, rgb(0x3B6A80)), (-0.2, rgb(0x29516A)), (-0.55, rgb(0x1A3A52)), (-0.9, rgb(0x11283C)))
 WAVE_M, FOAM = 0.07, rgb(0xDCF0F5, 0.6)
 HULL, KEEL, LAMP = rgb(0x8E3B3F), rgb(0x3A2233), rgb(0xFFE9A8)
 # A pad that moves any higher than this is held up by its jets.
@@ -19,7 +19,7 @@ BEAM_M = 16
 
 def water(canvas: Canvas, camera: Camera, seen: Bounds, seconds: float) -> None:
     left, bottom, right, _ = seen
-    if bottom > WAVE_M:
+    if bottom > SWELLS[0][0] + 2 * WAVE_M:
         return
     step = max(0.15, 4 / camera.zoom)
     x = np.arange(left // step, right / step + 1) * step

@@ -12,7 +12,7 @@ from alight.app.hangar.career import Line, Showing
 from alight.app.hangar.hangar import Hangar
 from alight.app.play.records import MEDALS
 
-PORTRAIT, NAME_WIDTH, MEDAL_SIZE = 170, 44, 38
+PORTRAIT, NAME_WIDTH, MEDAL_SIZE = 170, 36, 34
 
 
 def draw_showcase(ui: w.Ui, room: Rect, hangar: Hangar, act: Actions, seconds: float) -> None:
@@ -58,4 +58,4 @@ def _shelf(ui: w.Ui, rect: Rect, name: str, colour: Colour, showings: Sequence[S
         count, kind = sum(showing.medal == medal for showing in showings), MEDALS[medal].lower()
         picture, words = cell.cut_left(MEDAL_SIZE, 2)
         emblems.medal(ui.canvas, *picture.centre, MEDAL_SIZE, kind if count else None)
-        w.label(ui, words.moved(0, 4), f"{count} {kind}", colour=theme.TEXT if count else theme.FAINT, bold=count > 0)
+        w.label(ui, words.moved(0, 4), f"{count} {kind}", 15, theme.TEXT if count else theme.FAINT, bold=count > 0)

@@ -1,5 +1,6 @@
 """Cards that speak to the player during and after a flight."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ from alight.sim.state import Array, Outcome
 
 WIDTH, MEDALS_HEIGHT, SPLITS_SHOWN = 330, 66, 4
 # The stage has the clock and the map in the top corners of a mission.
-BELOW_CLOCK, BELOW_MAP = 88, 170
+BELOW_CLOCK = 88
 
 
 def banner(ui: w.Ui, area: Rect, title: str, text: str, clear_of: Array) -> Rect:
@@ -36,7 +37,7 @@ def banner(ui: w.Ui, area: Rect, title: str, text: str, clear_of: Array) -> Rect
 def briefing(ui: w.Ui, area: Rect, mission: Level, drone: complex) -> None:
     """What a mission is about and the times to beat, in a bottom corner in which the drone is not."""
     words = w.paragraph_height(ui, WIDTH - 32, mission.about, 15) + 8 if mission.about else 0
-    strip = area.inset(12, 44).cut_bottom(words + MEDALS_HEIGHT + 28)[0]
+    strip = area.inset(12).cut_bottom(words + MEDALS_HEIGHT + 28)[0]
     card = strip.cut_left(WIDTH)[0]
     if card.inset(-60).holds(drone.real, drone.imag):
         card = strip.cut_right(WIDTH)[0]
@@ -84,8 +85,8 @@ def result(ui: w.Ui, area: Rect, camera: Camera, result: Result) -> None:
     figures = (MEDALS_HEIGHT + 16 if level.is_mission else 186) if landed else 0
     height = 78 + body + figures + (38 if result.verdict else 0)
     side = 1 if complex(camera.at(result.end.x[0], 0)).real <= area.centre[0] else -1
-    middle = area.centre[0] + side * min(area.width / 2 - WIDTH / 2 - 12, 330 if level.is_mission else 250)
-    top = min(area.y + (BELOW_MAP + 30 if level.is_mission else 40), area.bottom - height - 8)
+    middle = area.centre[0] + side * min(area.width / 2 - WIDTH / 2 - 12, math.inf if level.is_mission else 250)
+    top = min(math.inf if level.is_mission else area.y + 40, area.bottom - height - 12)
     stack = Stack(w.panel(ui, Rect(middle - WIDTH / 2, top, WIDTH, height)).inset(4, 0), 4)
     heading = stack.take(38)
     if not landed:

@@ -63,10 +63,11 @@ class EndingScene(Scene):
         campaign = self._campaign
         minutes, seconds = divmod(round(sum(best.header.seconds for best in self._bests)), 60)
         golds = sum(campaign.medal(level) == len(MEDALS) - 1 for level in campaign.missions)
+        flown, missions = len(self._bests), len(campaign.missions)
         return (
-            f"You flew {len(self._bests)} of {len(campaign.missions)} missions in {minutes} min {seconds} s, and won "
-            f"gold on {golds}. Beyond gold there is ace, and beyond ace there is a pilot that you train yourself. "
-            "A new cave opens every day."
+            f"You flew {'all' if flown == missions else f'{flown} of the'} {missions} missions in {minutes} min "
+            f"{seconds} s{f', and won gold on {golds}' if golds else ''}. Beyond gold there is ace, and beyond ace "
+            "there is a pilot that you train yourself. A new cave opens every day."
         )
 
     def _flight(self, ui: w.Ui, rect: Rect) -> None:

@@ -167,7 +167,7 @@ class FlyScene(StageScene):
             return None
         if self.level.tutorial:
             return "Now land on the pad", f"Tap {caps[0]} to brake. Touch down below {SAFE_SPEED:g} m/s, then let go."
-        keys = f"{caps[0]}  thrust      {caps[1]}  lean left      {caps[2]}  lean right"
+        keys = f"Thrust: {caps[0]} · Left: {caps[1]} · Right: {caps[2]}"
         return "Start with Space or a thruster key", keys
 
     def _conclude(self, flown: Replay) -> None:

@@ -86,7 +86,7 @@ class ReplaysScene(Scene):
     def _cells(self, entry: Entry) -> list[str]:
         header, level = entry.header, entry.level
         if entry.landed:
-            result = award(level, header) + ("  Best" if entry in self._bests else "")
+            result = award(level, header) + (" · best" if entry in self._bests else "")
         else:
             result = "Crashed" if Outcome(header.outcome).crashed else "Not landed"
         return [

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # By key: what it does in a word or two, and the deed.
 Actions = dict[str, tuple[str, Callable[[], object]]]
+PROBLEM_BELOW = 190  # the clock, the map and the banner
 
 
 class StageScene(Scene):
@@ -105,7 +106,9 @@ class StageScene(Scene):
             self.inside.draw_panel(ui, w.panel(ui, card, theme.CARD).inset(0, -4))
         if self._problem:
             text = self._problem.text
-            canvas.caption(text[:1].upper() + text[1:], area.centre[0], area.bottom - 20, theme.BAD, area.width - 40)
+            canvas.caption(
+                text[:1].upper() + text[1:], area.centre[0], area.y + PROBLEM_BELOW, theme.BAD, area.width - 40
+            )
         self.draw_front(ui, area)
         actions, bar = self._all_actions(), ui.rect.cut_bottom(BOTTOM)[0].inset(12, 0)
         if clicked := w.hints(ui, bar, [(key, words) for key, (words, _) in actions.items()]):
