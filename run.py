@@ -27,8 +27,15 @@ def succeeds(*command, quiet=False):
         return False
 
 
-def pip(*arguments):
-    return succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
+def pip(*arguments, quiet=False):
+    return succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments, quiet=quiet)
+
+
+def take_cpu_build():
+    """The index is not asked for a torch that is installed already, or lies among pip's `find-links`."""
+    if pip("--no-deps", "--no-index", TORCH, quiet=True):
+        return True
+    return pip("--no-deps", "--retries=1", "--timeout=10", "--index-url", TORCH_INDEX, TORCH)
 
 
 def make_venv():
@@ -50,8 +57,7 @@ def install(extra):
     wanted, mark = (ROOT / "setup.cfg").read_bytes(), VENV / f"installed-{extra or 'game'}"
     if mark.is_file() and mark.read_bytes() == wanted:
         return
-    cpu_build = "--no-deps", "--retries=1", "--timeout=15", "--index-url", TORCH_INDEX, TORCH
-    if sys.platform == "linux" and not pip(*cpu_build):
+    if sys.platform == "linux" and not take_cpu_build():
         print("PyTorch's CPU build cannot be reached. Taking the ordinary one, which is far larger.", flush=True)
     if not pip(TORCH, "-e", f"{ROOT}[{extra}]" if extra else ROOT):
         sys.exit("Alight is not installed yet: pip says why above. docs/setup.md lists the systems that have wheels.")

@@ -54,6 +54,18 @@ def test_every_algorithm_trains_while_its_record_is_read(algorithm):
     store.load("wren")
 
 
+@pytest.mark.parametrize("options", ["", "threads=2", "algorithm='a3c'", "algorithm='dppo'"])
+def test_a_script_with_no_main_guard_trains_and_runs_once(tmp_path, options):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from alight.agents.training import Request, train\n"
+        "print('began', flush=True)\n"
+        f"print(train(Request('wren', decisions=6000, {options}))['reason'])\n"
+    )
+    done = subprocess.run([sys.executable, script], input="", capture_output=True, text=True, timeout=600)
+    assert (done.stdout.split(), done.stderr) == (["began", "decisions"], "")
+
+
 def test_a_killed_run_loses_no_best_generation_and_frees_its_lock():
     store, chance, best = Store(), random.Random(0), 0
     for kill in range(KILLS):

@@ -49,8 +49,8 @@ def gone(process):
 def training(name):
     """A run that has taken a step, and its one other process, which must be gone in the end."""
     fewest = ["--set=workers=1"] if name == "a3c" else []
-    command = [ALIGHT, "train", "--pilot=wren", f"--algorithm={name}", "--seconds=600", "--json", *fewest]
-    with subprocess.Popen(command, start_new_session=True, **PIPES) as run:
+    command = [ALIGHT, "train", "--pilot=wren", f"--algorithm={name}", "--seconds=600", "--threads=1", "--json"]
+    with subprocess.Popen(command + fewest, start_new_session=True, **PIPES) as run:
         try:
             wait_until(lambda: any(runs.RunLog(log).progress for log in runs.run_files(Store().folder("wren"))))
             [other] = psutil.Process(run.pid).children()
