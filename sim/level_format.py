@@ -50,6 +50,11 @@ class Pad:
     period: float = option(6.0, "Seconds for one swing there and back.", 2, 60)
 
     @property
+    def is_fixed(self) -> bool:
+        """Whether it is in one place in every flight."""
+        return not self.moves and self.x.low == self.x.high and self.y.low == self.y.high
+
+    @property
     def moves(self) -> bool:
         return any(self.travel)
 

@@ -45,8 +45,7 @@ class Physics:
 
     def __init__(self, level: Level, drones: int) -> None:
         self._level, self._drones = level, drones
-        pad = level.pad
-        self._fixed_pads = not pad.moves and (not level.stop or (pad.x.low == pad.x.high and pad.y.low == pad.y.high))
+        self._fixed_pads = level.pad.is_fixed if level.stop else not level.pad.moves
         self.fliers = 2 if level.cargo else 1
         self._parts = self.fliers + (not self._fixed_pads)
         self._tile_m = 4 * max(level.size)

@@ -12,11 +12,11 @@ from alight.sim.constants import RESTING_HEIGHT_M
 from alight.sim.errors import AlightError, unknown
 from alight.sim.files import naming, parse_toml, read_text, typed_path
 from alight.sim.level_format import Level
+from alight.sim.obstacles import obstacles_of
 from alight.sim.pads import next_width
 from alight.sim.route import to_next_pad
 from alight.sim.score import score
 from alight.sim.state import LANDED, Array, State, length
-from alight.sim.terrain import clearance
 
 FORMAT = 1
 LARGEST_FILE = 64 * 1024
@@ -89,11 +89,14 @@ def crash(level: Level, before: State, after: State) -> Array:
     return after.outcome > LANDED
 
 
-@term(0, (-0.5, 0), "For each frame spent about to touch rock or the ground: 1 at a touch, and 0 from 0.6 m away.")
+@term(0, (-0.5, 0), "For each frame spent about to touch an obstacle: 1 at a touch, and 0 from 0.6 m away.")
 def scraping(level: Level, before: State, after: State) -> Array:
     def closeness(x: Array, y: Array, vx: Array, vy: Array, berth: float) -> Array:
         x, y = x + SCRAPING_AHEAD_S * vx, y + SCRAPING_AHEAD_S * vy
-        return 1 - (clearance(level, x, y) if level.has_rock or level.is_mission else y) / berth
+        if not (level.has_rock or level.is_mission):
+            return 1 - y / berth
+        obstacles = obstacles_of(level)
+        return np.asarray(1 - obstacles.metres.take(obstacles.cell(after, x, y)) / berth)
 
     close = closeness(after.x, after.y, after.vx, after.vy, DRONE_BERTH_M)
     if level.cargo:

@@ -12,11 +12,11 @@ from alight.sim.constants import FULL_TANK, RESTING_HEIGHT_M
 from alight.sim.elements import fans_at
 from alight.sim.errors import AlightError, unknown
 from alight.sim.level_format import Level
+from alight.sim.obstacles import obstacles_of
 from alight.sim.pads import next_width
 from alight.sim.rays import RAYS, REACH_M, nearness, ranges
 from alight.sim.route import METRES_AHEAD, to_next_pad, waypoints
 from alight.sim.state import ASKED, POWER, Array, State, length
-from alight.sim.terrain import distances_of
 
 LIMIT = 20.0
 # The field whose sign decides a mirror on the route.
@@ -116,17 +116,17 @@ def close_pad(level: Level, state: State) -> list[Array]:
     return [close, close * np.tanh(-2 * state.offset), close * np.tanh(2 * up)]
 
 
-def _rock_at(level: Level, x: Array, y: Array) -> Array:
-    """[3, ...]: how near rock is, and that times the direction which leads away from it."""
-    distances = distances_of(level)
-    cell = distances.cell(x, y)
-    near = np.minimum(1 - distances.metres.take(cell) * (1 / ROCK_FELT_M), 1.5).clip(0)
-    return np.concatenate([near[None], near * distances.away.take(cell, axis=1)])
+def _rock_at(level: Level, state: State, x: Array, y: Array) -> Array:
+    """[3, ...]: how near an obstacle is, and that times the direction which leads away from it."""
+    obstacles = obstacles_of(level)
+    cell = obstacles.cell(state, x, y)
+    near = (1 - obstacles.metres.take(cell) * (1 / ROCK_FELT_M)).clip(0, 1.5)
+    return np.concatenate([near[None], near * obstacles.away.take(cell, axis=1)])
 
 
 @sensor(_mission, **_numbered(3, rock="rock", rock_dx="-rock_dx", rock_dy="rock_dy"))
 def rock(level: Level, state: State) -> Array:
-    return _rock_at(level, state.x + SECONDS_AHEAD * state.vx, state.y + SECONDS_AHEAD * state.vy).reshape(9, -1)
+    return _rock_at(level, state, state.x + SECONDS_AHEAD * state.vx, state.y + SECONDS_AHEAD * state.vy).reshape(9, -1)
 
 
 @sensor(lambda level: False, fuel_low="fuel_low")
@@ -183,7 +183,8 @@ def rock_by_cargo(level: Level, state: State) -> Array | list[float]:
         return [0.0] * 3
     seconds = SECONDS_AHEAD[1]
     return (
-        _rock_at(level, state.load_x + seconds * state.load_vx, state.load_y + seconds * state.load_vy) * state.carrying
+        _rock_at(level, state, state.load_x + seconds * state.load_vx, state.load_y + seconds * state.load_vy)
+        * state.carrying
     )
 
 
