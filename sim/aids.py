@@ -9,15 +9,16 @@ from gymnasium.vector.utils import batch_space
 
 from alight.sim.mirror import Mirror, pivot_for
 from alight.sim.rewards import Reward
-from alight.sim.state import Array
+from alight.sim.state import Array, State
 from alight.sim.task import COMBINATIONS, Info, Step, fired_by
 
 Env = VectorEnv[Any, Any, Any]
-CAUTION = {"scraping": -0.125, "rushing": -0.05}
+REWIND_FRAMES = 64
+CAUTION = {"scraping": -0.125, "rushing": -0.15, "crash": -5}
 
 
 def cautious(reward: Reward, caution: float = 1.0) -> dict[str, float]:
-    """With charges for what comes just before a crash. Crashes alone are too rare to teach a margin of safety."""
+    """With more charged for a crash, and for what leads up to one. Crashes alone are too rare to teach a margin of safety."""
     return {**reward, **{term: reward.get(term, 0) + caution * weight for term, weight in CAUTION.items()}}
 
 
@@ -25,14 +26,31 @@ class Practice(VectorWrapper[Any, Any, Any]):
     """Spends flights where they teach most.
 
     A failed start is flown again with the chance `retry`. A share `close` of the flights start close to the pad,
-    where landing is first found and where most crashes are.
+    where landing is first found and where most crashes are, or along the route. On a mission, a flight that is
+    flown again starts a second or two before it failed.
     """
 
     def __init__(self, env: Env, retry: float = 0.9, close: float = 0.5) -> None:
         super().__init__(env)
         self._retry = retry
-        world: Any = env.unwrapped
-        world.again, world.close_starts = self._again, close
+        self._batch: Any = env.unwrapped
+        self._batch.again, self._batch.close_starts = self._again, close
+        self._marked, self._frames = State.zeros(self.num_envs), 0
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        first = self.env.reset(seed=seed, options=options)
+        self._marked, self._frames = self._batch.begun.copy(), 0
+        return first
+
+    def step(self, actions: Array) -> Step:
+        step, task = self.env.step(actions), self._batch.task
+        if task.level.is_mission:
+            ended = step[2] | step[3]
+            self._marked.table[:, ended] = task.world.state.table[:, ended]
+            self._frames += task.frames
+            if self._frames >= REWIND_FRAMES:
+                self._batch.begun, self._marked, self._frames = self._marked, task.world.state.copy(), 0
+        return step
 
     def _again(self, failed: Array) -> Array:
         return failed & (self.unwrapped.np_random.random(len(failed)) < self._retry)

@@ -87,8 +87,9 @@ class AlightEnv(TimeLimited, gymnasium.Env[Array, Array]):
 class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
     """Many drones in one world. By default a flight that ends is replaced in the same step.
 
-    `again`, if set, is asked which of the flights that have just ended should fly their start again. It is given
-    which of them failed. `close_starts` is the share of flights that start close to the pad. Training aids set both.
+    `again`, if set, is asked which of the flights that have just ended should fly their start again, which is
+    their column of `begun`. It is given which of them failed.
+    `close_starts` is the share of flights that start close to the pad. Training aids set both.
     """
 
     metadata: ClassVar[dict[str, Any]] = {**AlightEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # type: ignore[misc]
@@ -131,8 +132,8 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
             stream = int(self.np_random.integers(2**63)) if seed is None else seed
             task.starts = Starts(task.level, stream, self.close_starts)
         if mask is None:
-            self._begun = task.starts.take(self.num_envs)
-            task.begin(self._begun)
+            self.begun = task.starts.take(self.num_envs)
+            task.begin(self.begun)
         elif mask.any():
             self._restart(task.starts, mask.nonzero()[0], task.world.state.outcome)
         task.show()
@@ -193,8 +194,8 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
 
     def _restart(self, stream: Starts, drones: Array, outcome: Array) -> None:
         fresh = drones[~self.again(outcome[drones] != LANDED)] if self.again else drones
-        self._begun.table[:, fresh] = stream.take_table(len(fresh))
-        self.task.world.place(drones, State(self._begun.table[:, drones]))
+        self.begun.table[:, fresh] = stream.take_table(len(fresh))
+        self.task.world.place(drones, State(self.begun.table[:, drones]))
 
 
 def make_batch(num_envs: int = 1, level: str | Path | Level = "classic", *, aids: bool = False, **options: Any) -> Env:

@@ -24,7 +24,7 @@ LARGEST_WEIGHT = 1000
 # Scraping looks this far ahead, and begins at these distances from the centre of the drone and of its parcel.
 SCRAPING_AHEAD_S, DRONE_BERTH_M, PARCEL_BERTH_M = 0.2, 0.6, 0.45
 # Rushing begins at this speed at a pad, which rises with each metre from it, up to the cruising speed.
-CALM_SPEED, CALM_SPEED_PER_M, CRUISING_SPEED = 1.0, 2.0, 5.0
+CALM_SPEED, CALM_SPEED_PER_M, CRUISING_SPEED = 1.0, 1.5, 4.0
 Measure = Callable[[Level, State, State], Array]
 Reward = Mapping[str, float]
 
@@ -101,13 +101,15 @@ def scraping(level: Level, before: State, after: State) -> Array:
     close = closeness(after.x, after.y, after.vx, after.vy, DRONE_BERTH_M)
     if level.cargo:
         close = np.maximum(close, closeness(after.load_x, after.load_y, after.load_vx, after.load_vy, PARCEL_BERTH_M))
-    return np.asarray(np.square(close.clip(0, 1.5)) * (after.frame - before.frame))
+    # A pad may lie on the floor.
+    off_pad = (to_next_pad(level, after) * (1 / DRONE_BERTH_M)).clip(0, 1)
+    return np.asarray(np.square(close.clip(0, 1.5) * off_pad) * (after.frame - before.frame))
 
 
-@term(0, (-0.2, 0), "For each frame and each m/s over a calm speed: 1 m/s at a pad, rising to 5 at 2 m from it.")
+@term(0, (-0.5, 0), "For each frame, by the share that it is over a calm speed: 1 m/s at a pad, and 4 from 2 m away.")
 def rushing(level: Level, before: State, after: State) -> Array:
     calm = np.minimum(CALM_SPEED + CALM_SPEED_PER_M * to_next_pad(level, after), CRUISING_SPEED)
-    return np.asarray(np.maximum(after.speed - calm, 0) * (after.frame - before.frame))
+    return np.asarray(np.maximum(after.speed / calm - 1, 0) * (after.frame - before.frame))
 
 
 @term(0, (0, 0.2), "On landing, for each point of the score.")
