@@ -112,7 +112,7 @@ class MenuScene(Scene):
         if self._campaign is None:
             self._campaign = campaign = Campaign(Logbook())
             if campaign.complete:
-                self._onward = "Ending", "You have landed everywhere"
+                self._onward = "Ending", "Every mission is flown"
             else:
                 self._onward = "Continue" if campaign.begun else "Start", campaign.upcoming().title
         return self._campaign

@@ -40,8 +40,8 @@ class Campaign:
 
     @property
     def complete(self) -> bool:
-        """Whether the player has landed on every level."""
-        return len(self.bests) == len(self.levels)
+        """Whether the player has landed on every mission. Flight school may be skipped."""
+        return all(level.name in self.bests for level in self.missions)
 
     @property
     def stars(self) -> int:
