@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import time
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +14,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from alight.sim.errors import AlightError
+from alight.sim.errors import AlightError, quoted
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251")
 # Windows refuses to replace a file that is being read, and to read one that is being replaced.
@@ -87,7 +88,9 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise AlightError(f"not valid TOML: {error}.") from None
+        place = re.search(r"at line (\d+), column \d+\)$", str(error))
+        line = " The line is " + quoted(text.split("\n")[int(place[1]) - 1].strip()) + "." if place else ""
+        raise AlightError(f"not valid TOML: {error}.{line}") from None
 
 
 def parse_json(text: str | bytes) -> Any:

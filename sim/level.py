@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from numpy.random import Generator
@@ -64,8 +65,7 @@ def load_level(level: "str | Path | Level") -> Level:
 
 def campaign() -> list[Level]:
     """The shipped levels, in order."""
-    levels = (_read(ASSETS / "levels" / f"{name}.toml", name) for name in shipped_names())
-    return sorted(levels, key=lambda level: level.order)
+    return sorted(map(_shipped, shipped_names()), key=lambda level: level.order)
 
 
 def school() -> list[Level]:
@@ -110,6 +110,11 @@ def _free_name(path: Path, taken: set[str]) -> str:
     while name in taken or name.startswith(CAVE_PREFIX):
         name = f"my-{name}"
     return name
+
+
+@cache
+def _shipped(name: str) -> Level:
+    return _read(ASSETS / "levels" / f"{name}.toml", name)
 
 
 def _read(path: Path, name: str) -> Level:

@@ -228,7 +228,8 @@ def _mistakes(level: Level) -> Iterator[str]:
         for value in values:
             if not low <= value <= high:
                 world = f"in a world of size [{width:g}, {height:g}]"
-                yield f"{key} must have {axis} from {low:g} to {high:g} {world}, not {value:g}."
+                must = "must be" if key.endswith(f".{axis}") else f"must have {axis}"
+                yield f"{key} {must} from {low:g} to {high:g} {world}, not {value:g}."
 
     yield from outside("drone.x", "x", level.drone.x, 0, width)
     yield from outside("drone.y", "y", level.drone.y, 0.2, height)

@@ -13,7 +13,7 @@ class Medals(NamedTuple):
     gold: float
 
 
-# A medal allows a speed along the route, and some seconds for each landing.
+# A medal allows a speed along the route, and some seconds for each landing. The shipped missions state the results.
 METRES_PER_SECOND = Medals(1.1, 1.7, 2.6)
 SECONDS_PER_PAD = Medals(5.0, 3.0, 1.5)
 

@@ -13,7 +13,7 @@ from alight.app.play.flying import Flying
 from alight.app.play.logbook import Logbook
 from alight.sim.constants import FRAME_S, FRAMES_PER_SECOND, FUEL_PER_FRAME, GRAVITY, MAIN_THRUST
 from alight.sim.level import campaign, load_level, own_levels, school
-from alight.sim.medals import medals_of
+from alight.sim.medals import medals_of, proposed
 from alight.sim.replay import Replay
 from alight.sim.route import length_m, lines, problem, time_limit_frames
 from alight.sim.starts import fixed_start
@@ -47,7 +47,9 @@ def test_four_chapters_of_four_missions_are_four_places():
 
 @pytest.mark.parametrize("level", MISSIONS, ids=lambda level: level.name)
 def test_a_shipped_mission_has_room_fuel_and_time_for_bronze(level):
-    assert problem(level) is None and level.medals is None and level.about
+    assert problem(level) is None and level.about
+    # The file states them so that a menu need not work out sixteen routes.
+    assert level.medals == pytest.approx(proposed(level), abs=0.5)
     start, way = fixed_start(level), np.concatenate(lines(level))
     assert (start.x[0], start.y[0]) == (level.drone.x.low, level.drone.y.low)
     assert clearance(level, way.real, way.imag).min() > 0.4
