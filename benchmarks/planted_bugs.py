@@ -2,8 +2,8 @@
 
     python benchmarks/planted_bugs.py [example] [second] [ours] [--seeds 101 102 103 104 105] [--bugs WORD]
 
-Times leave out starting Python and loading torch. A bug that shows only in the values takes all of `--seconds`, so the
-whole matrix takes about twenty minutes.
+Times are of the processor, and leave out starting Python and loading torch. A bug that looks like slow learning takes
+all of `--seconds`, so the whole matrix takes about ten minutes.
 """
 
 import argparse
@@ -80,9 +80,9 @@ def planted(algorithm: str, bug: str | None, folder: Path) -> str:
 def row(label: str, reference: str, words: str | None, options: argparse.Namespace) -> bool:
     wrong, longest = [], 0.0
     for seed in options.seeds:
-        began = time.perf_counter()
+        began = time.process_time()
         fault = Check(catalogue.find(reference), {}, seed, options.seconds).run().fault
-        longest = max(longest, time.perf_counter() - began)
+        longest = max(longest, time.process_time() - began)
         if not (fault and words in fault.text if words else fault is None):
             wrong.append(fault.text if fault else "passes")
     right = f"{len(options.seeds) - len(wrong)} of {len(options.seeds)}"

@@ -26,6 +26,7 @@ PREFERRED = 0.62  # the chance from which an action counts as chosen
 class Fault(NamedTuple):
     idea: str
     text: str
+    may_pass: bool = False  # whether a sound algorithm shows the same while it is still learning
 
 
 THROUGH_TARGET = Fault(
@@ -73,7 +74,8 @@ def _in_critic(value: Array, unchanged: bool) -> Fault | None:
     if not np.abs(value).max() < 20:
         return DIVERGED
     if unchanged:
-        return Fault("critic", "The critic is never updated. Is its loss used, and has an optimiser got its weights?")
+        text = "The critic is never updated. Is its loss used, and has an optimiser got its weights?"
+        return Fault("critic", text, may_pass=True)
     if scale < -0.5:
         return Fault("critic", f"A sign is reversed in the critic's target. {found}")
     if abs(offset) > 0.4 * max(scale, 1):
@@ -81,11 +83,13 @@ def _in_critic(value: Array, unchanged: bool) -> Fault | None:
             "critic",
             f"Something besides the rewards shifts the critic. {found} Does the actor's loss reach it, through an "
             "advantage that is not detached?",
+            may_pass=True,
         )
     unlearned = Fault(
         "critic",
         f"The critic does not learn the rewards. {found} Check that its loss is used, and holds each value against "
         "its own target: shapes [n, 1] and [n] broadcast to [n, n].",
+        may_pass=True,
     )
     if scale < 0.05:
         return unlearned
@@ -121,8 +125,10 @@ def _in_discount(share: float) -> Fault | None:
     if share < -TOLERANCE:
         return Fault("discount", f"The sign of the future is reversed in the target. {found} Add it to the reward.")
     if share < TOLERANCE:
-        return Fault("discount", f"The future is left out of the target. {found} Add the next state's value.")
-    return Fault("discount", f"The discount is applied too strongly. {found} Is it applied twice?")
+        text = f"The future is left out of the target. {found} Add the next state's value."
+    else:
+        text = f"The discount is applied too strongly. {found} Is it applied twice?"
+    return Fault("discount", text, may_pass=True)
 
 
 def _at_timeout(share: float) -> Fault | None:
@@ -134,7 +140,7 @@ def _at_timeout(share: float) -> Fault | None:
     elif share < TOLERANCE:
         text = f"A timeout is treated as a real end. {found} Drop the future where `terminated`, not where `ended`."
     else:
-        text = f"A timeout is bootstrapped wrongly. {found}"
+        return Fault("timeout", f"A timeout is bootstrapped wrongly. {found}", may_pass=True)
     return Fault("timeout", text)
 
 
@@ -155,6 +161,7 @@ def _in_actor(on: Array, unchanged: bool) -> Fault | None:
         "actor",
         f"The actor is never updated towards the better action: it changes, but not with the rewards. {found} "
         "Does a gradient reach it through the action that was taken, weighed by that action's own advantage?",
+        may_pass=True,
     )
 
 
@@ -166,4 +173,5 @@ def _in_patience(on: Array) -> Fault | None:
         "discount",
         f"The discount is ignored. With gamma = {GAMMA}, the actor waits two steps for a reward of 1, which is worth "
         f"{GAMMA**2}, when it could have 0.6 at once. Multiply the future by settings.gamma.",
+        may_pass=True,
     )

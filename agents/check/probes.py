@@ -22,8 +22,9 @@ from alight.agents.rl.protocol import Algorithm, Context
 
 PATIENCE_S = 10.0  # of processor time, so that a busy machine gives the same answer
 FIRST_LOOK, LOOK_GROWTH, LOOKS_AVERAGED = 20, 1.04, 12
-# A wrong value may pass the right one on its way, so a pass must last until the steps have grown by this factor.
+# A wrong value may pass the right one on its way, so a finding must last until the steps have grown by this factor.
 LASTING = 3
+LEAST_PATIENCE = 0.2  # the share of the time that goes by before any fault stands
 WATCHED_UPDATES = 8
 ENTROPY_SETTINGS = ("entropy", "entropy_bonus", "entropy_coef", "ent_coef")
 ENTROPY_UPDATES = 150
@@ -107,22 +108,25 @@ class Check:
         return None
 
     def maze(self) -> Fault | None:
-        """A fault stands only once the time is up, since an algorithm may just be slow."""
+        """A fault that may be mere slowness stands only once the time is up."""
         with self.trial("maze") as trial:
-            deadline = time.process_time() + self.patience_s
-            recent = deque[Reading](maxlen=LOOKS_AVERAGED)
-            steps, next_look, last_fault_at = 0, float(FIRST_LOOK), FIRST_LOOK
+            began, recent = time.process_time(), deque[Reading](maxlen=LOOKS_AVERAGED)
+            steps, next_look = 0, float(FIRST_LOOK)
+            suspect, found_at = "", FIRST_LOOK  # the idea that looks broken, if any, and since which step
             while True:
                 trial.algorithm.step()
                 steps += 1
-                time_is_up = time.process_time() > deadline
-                if steps < next_look and not time_is_up:
+                spent = (time.process_time() - began) / self.patience_s
+                if steps < next_look and spent < 1:
                     continue
                 next_look = steps * LOOK_GROWTH
                 recent.append(trial.read())
                 fault = ideas.first_fault(_mean(recent))
-                last_fault_at = steps if fault else last_fault_at
-                if time_is_up or fault == ideas.DIVERGED or steps >= LASTING * last_fault_at:
+                idea = fault.idea if fault else ""
+                if idea != suspect or (fault and fault.may_pass):
+                    suspect, found_at = idea, steps
+                is_settled = steps >= LASTING * found_at and (not fault or spent >= LEAST_PATIENCE)
+                if is_settled or spent >= 1 or fault == ideas.DIVERGED:
                     return fault
 
     def entropy(self) -> Fault | None:
