@@ -9,6 +9,7 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
 from alight.agents.rl.networks import MLP, Weights
+from alight.agents.rl.optimiser import DivergedError
 from alight.agents.rl.policy import Policy, evaluating
 from alight.agents.rl.protocol import Context, Stateful
 from alight.sim.errors import AlightError, quoted
@@ -34,7 +35,7 @@ class UserAlgorithm:
             raise AlightError(f"{self._name} must set self.actor, and self.critic if it has one, to torch modules.")
         self.actor, self.critic = actor, critic
         self.parts: Mapping[str, Stateful] = getattr(theirs, "parts", None) or _parts_of(theirs)
-        policy = Policy(actor, critic, actions)
+        self._policy = policy = Policy(actor, critic, actions)
         with evaluating(policy):
             self._try_out(policy, torch.zeros(TRIAL_BATCH, inputs))
             if context.inherited:
@@ -46,6 +47,9 @@ class UserAlgorithm:
         before = self._counters.decisions
         with their_traceback():
             figures = self._theirs.step() or {}
+        with torch.no_grad():
+            if not sum((each.sum() for each in self._policy.parameters()), torch.zeros(())).isfinite():
+                raise DivergedError
         self._idle = self._idle + 1 if self._counters.decisions == before else 0
         if self._idle > IDLE_STEPS:
             raise AlightError(f"{self._name}.step() never flies. Gather experience with a context.collector().")

@@ -17,6 +17,7 @@ import psutil
 from alight.app.jobs import background as background_trainer
 from alight.app.train.news import gather
 from alight.models import background, runs
+from alight.models.events import REASONS
 from alight.models.store import Store
 
 SAMPLE_EVERY_S = 1.0
@@ -45,7 +46,7 @@ def main() -> None:
         for part in np.array_split(samples, min(PARTS, len(samples))):
             print("{:12.0f} {:17.0f} {:15.1f}".format(*part.max(axis=0)))
         end, record = runs.RunLog(runs.run_files(store.folder("wren"))[-1]).end, store.record("wren")
-        print(f"{runs.REASONS[end['reason']]} after {end['seconds']:.0f} s of training.")
+        print(f"{REASONS[end['reason']]} after {end['seconds']:.0f} s of training.")
         print(f"It kept {len(record.generations)} of {record.latest + 1} generations. The next launch says:")
         for change in gather(store)[0].changes:
             print(f"  {change}")

@@ -8,7 +8,8 @@ from typing import Any
 
 from alight.models import runs
 from alight.models.locks import held, holding
-from alight.models.store import Store, check_name
+from alight.models.names import check_name
+from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.files import parse_json, read_bytes, write_json
 

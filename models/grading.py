@@ -127,17 +127,17 @@ def _pilots(references: Sequence[str], store: Store) -> dict[str, AnyPilot | str
 
 
 def _levels(request: Grading, warn: Callable[[str], object]) -> dict[str, tuple[Level, ...]]:
-    levels: dict[str, tuple[Level, ...]] = {}
+    """Each level once, by its name. Different levels that share a name go by their paths."""
+    found: dict[tuple[str, str], tuple[Level, ...]] = {}
     for typed in request.levels:
         if (word := typed.strip().lower()) in ENDLESS:
             random = np.random.default_rng((request.seed, EVALUATION_STREAM))
             count = min(MOST_GENERATED, math.ceil(request.flights / FLIGHTS_PER_GENERATED))
-            levels[word] = tuple(ENDLESS[word](random) for _ in range(count))
-            continue
-        for level in levels_named(typed, warn):
-            namesake = levels.get(level.name, [level])[0]
-            levels[level.name if namesake.identity == level.identity else str(level.path or typed)] = (level,)
-    return levels
+            found[word, word] = tuple(ENDLESS[word](random) for _ in range(count))
+        else:
+            found |= {(level.name, level.identity): (level,) for level in levels_named(typed, warn)}
+    named = Counter(name for name, _ in found)
+    return {name if named[name] == 1 else str(levels[0].path): levels for (name, _), levels in found.items()}
 
 
 def _results(heats: list[Heat], processes: int, watch: Callable[[int, int], object]) -> Iterator[Flights | str]:

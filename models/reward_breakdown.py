@@ -15,6 +15,3 @@ def return_by_term(pilot: Flier, level: Level, seed: int) -> dict[str, float]:
     measured, _ = measure(level, starts, lambda state: pilot.throttles(level, state), pilot.card.frames_per_decision)
     totals = dict(zip(TERMS, measured.sum(axis=0).mean(axis=-1), strict=True))
     return {term: weight * float(totals[term]) for term, weight in pilot.card.reward.items() if weight}
-
-
-takings = return_by_term

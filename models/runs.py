@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from alight.models.events import REASONS as REASONS
 from alight.models.events import Activity, Check, Counters, End, Event, Notice
 from alight.sim.errors import AlightError
 from alight.sim.files import write_csv

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from alight.models.card import Card
     from alight.models.pilot import Pilot
 
-__all__ = ["ACE", "ACE_FILE", "Store", "check_name", "split_generation"]
+__all__ = ["ACE", "ACE_FILE", "Store"]
 
 T = TypeVar("T")
 ACE_FILE = Path(__file__).with_name("ace.onnx")

@@ -54,6 +54,13 @@ def load(reference: str) -> Any:
     return getattr(module, name)
 
 
+def run(file: str) -> None:
+    """Run a file for what it declares."""
+    if not file.strip().lower().endswith(".py"):
+        raise AlightError(f"name a Python file, as FILE.py, not {quoted(file)}.")
+    _module(real_path(typed_path(file)))
+
+
 @contextmanager
 def their_traceback() -> Iterator[None]:
     """Turn an error that came through a loaded file into a `UserCodeError`. Any other passes unchanged."""

@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 from alight.app.commands.options import Commands, Options, add_seed, add_settings, command, number, settings_from, table
+from alight.app.commands.own_code import own_code
 
 MORE = """\
 It trains the algorithm on tiny tasks whose true values are known, and says which idea is broken.
@@ -17,7 +18,9 @@ examples:
 
 def add(commands: Commands) -> None:
     parser = command(commands, "check", check, "look for the usual bugs in an algorithm", more=MORE)
-    parser.add_argument("algorithm", metavar="ALGORITHM", help="FILE.py:CLASS, or a name from `alight algorithms`")
+    named = parser.add_mutually_exclusive_group(required=True).add_argument
+    named("name", nargs="?", metavar="ALGORITHM", help="FILE.py:CLASS, or a name from `alight algorithms`")
+    named("--algorithm", help="the same, as in `alight train`")
     add_settings(parser, "change a setting, as for `alight train`")
     parser.add_argument(
         "--seconds",
@@ -32,13 +35,14 @@ def add(commands: Commands) -> None:
 def check(options: Options) -> None:
     from alight.agents import catalogue
 
-    entry, chosen = catalogue.find(options.algorithm), settings_from(options.set)
-    entry.values(chosen)
+    with own_code():
+        entry, chosen = catalogue.find(options.name or options.algorithm), settings_from(options.set)
+        entry.values(chosen)  # A wrong setting is refused before torch loads.
 
-    from alight.agents.check.ideas import IDEAS
-    from alight.agents.check.probes import Check
+        from alight.agents.check.ideas import IDEAS
+        from alight.agents.check.probes import Check
 
-    results, fault = Check(entry, chosen, options.seed, options.seconds).run()
+        results, fault = Check(entry, chosen, options.seed, options.seconds).run()
     if options.json:
         about = {"algorithm": entry.name, "seed": options.seed, "passed": not fault, "ideas": results}
         print(json.dumps(about | {"broken": fault and fault.idea, "finding": fault and fault.text}))

@@ -17,6 +17,7 @@ from alight.app.commands.options import (
     table,
     warn,
 )
+from alight.app.commands.own_code import own_code
 
 if TYPE_CHECKING:
     from alight.agents.lab.run_comparison import Compared
@@ -42,6 +43,7 @@ def add(commands: Commands) -> None:
         metavar="ALGORITHM",
         help="a name from `alight algorithms`, or FILE.py:CLASS. Add :KEY=VALUE,KEY=VALUE for a variant (default: all)",
     )
+    option("--algorithm", action="append", default=[], help="one more, as in `alight train`")
     add_levels(parser)
     option("--seeds", type=number(int, 1, 100), default=3, metavar="N", help="runs of each algorithm (default: 3)")
     budget("--seconds", type=number(float, 0.001, 3600), metavar="S", help="for each run (default: 5)")
@@ -52,14 +54,14 @@ def add(commands: Commands) -> None:
 
 
 def compare(options: Options) -> Answer:
-    with interruptible() as stop:
+    with own_code(), interruptible() as stop:
         from alight.agents.lab.compare import CompareRequest, prepare
         from alight.agents.lab.comparison_files import new_folder
         from alight.agents.lab.run_comparison import run_comparison
         from alight.sim.files import typed_path
 
         request = CompareRequest(
-            tuple(options.variants),
+            (*options.variants, *options.algorithm),
             tuple(options.level or ["classic"]),
             options.seeds,
             options.seconds,

@@ -1,8 +1,6 @@
 """The commands that evaluate, export and import a pilot."""
 
 import os
-import sys
-from contextlib import redirect_stdout
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +16,7 @@ from alight.app.commands.options import (
     table,
     warn,
 )
+from alight.app.commands.own_code import add_sensors, own_code
 from alight.sim.errors import AlightError
 from alight.sim.files import typed_path, write_csv
 
@@ -52,16 +51,19 @@ def add(commands: Commands) -> None:
     parser.add_argument("--flights", type=flights, default=1000, metavar="N", help="on each level (default: 1000)")
     add_seed(parser, 0)
     parser.add_argument("--csv", type=typed_path, metavar="FILE", help="also write a row for each pilot and level")
+    add_sensors(parser)
 
     parser = command(commands, "export", export, "write a pilot as one ONNX file")
     parser.add_argument("pilot", metavar="PILOT", help="the pilot to write")
     parser.add_argument("file", metavar="FILE.onnx", type=typed_path, help="where to write it")
+    add_sensors(parser)
 
     parser = command(commands, "import", bring_in, "add a pilot file to your pilots")
     parser.add_argument(
         "file", metavar="FILE.onnx", type=typed_path, help="a pilot from `alight export`, or with a card of its own"
     )
     parser.add_argument("--pilot", "--name", dest="name", metavar="NAME", help="its name (default: from the file's)")
+    add_sensors(parser)
 
 
 def evaluate(options: Options) -> Answer:
@@ -71,9 +73,10 @@ def evaluate(options: Options) -> Answer:
     if options.csv and (options.csv.is_dir() or options.csv.suffix.lower() in (".onnx", ".py", ".toml")):
         raise AlightError(f"{options.csv}: --csv takes the file to write, such as grades.csv.")
     levels, store = tuple(options.level or ["classic"]), Store()
-    request = Grading(tuple(options.pilots), levels, options.flights, options.seed, os.cpu_count() or 1)
-    # What a controller prints must not get into the answer.
-    with progress_bar(None, unit=" flights") as bar, redirect_stdout(sys.stderr):
+    # A sensor that a file declares exists in this process alone.
+    processes = 1 if options.sensors else os.cpu_count() or 1
+    request = Grading(tuple(options.pilots), levels, options.flights, options.seed, processes)
+    with own_code(options.sensors), progress_bar(None, unit=" flights") as bar:
 
         def watch(done: int, total: int) -> None:
             bar.total = total
@@ -159,7 +162,8 @@ def export(options: Options) -> Answer:
     from alight.models.store import Store
 
     store = Store()
-    pilot = store.load(options.pilot)
+    with own_code(options.sensors):
+        pilot = store.load(options.pilot)
     store.export(pilot, options.file)
     data = {"pilot": pilot.name, "generation": pilot.card.generation, "file": str(options.file)}
     return Answer(data, f"Saved {pilot.name}, generation {pilot.card.generation}, as {options.file}.")
@@ -168,6 +172,7 @@ def export(options: Options) -> Answer:
 def bring_in(options: Options) -> Answer:
     from alight.models.store import Store
 
-    record = Store().import_file(options.file, options.name)
+    with own_code(options.sensors):
+        record = Store().import_file(options.file, options.name)
     data = {"pilot": record.name, "name": record.name, "generation": record.best, "decisions": record.decisions}
     return Answer(data, f"Imported as {record.name}.")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from alight.app.commands.options import Answer, Commands, Options, add_level, add_seed, command, number
+from alight.app.commands.own_code import add_sensors, own_code
 
 
 def add(commands: Commands) -> None:
@@ -11,11 +12,13 @@ def add(commands: Commands) -> None:
     add_seed(parser)
     about = "race a pilot, a controller (FILE.py:NAME) or a .replay file, which brings its level"
     parser.add_argument("--rival", metavar="RIVAL", help=about)
+    add_sensors(parser)
 
     parser = command(commands, "watch", watch, "watch a pilot fly", json=False)
     parser.add_argument("pilot", metavar="PILOT", nargs="?", help="a pilot or FILE.py:NAME (default: yours, or ace)")
     add_level(parser)
     add_seed(parser)
+    add_sensors(parser)
 
     parser = command(commands, "replay", replay, "open a saved flight", json=False)
     parser.add_argument("file", metavar="FILE", type=Path, help="a .replay file")
@@ -27,6 +30,7 @@ def add(commands: Commands) -> None:
     add_seed(parser, 0)
     about = "how many (default: 3, and 1 on a mission)"
     parser.add_argument("--flights", type=number(int, 1, 20), metavar="N", help=about)
+    add_sensors(parser)
 
 
 def menu(options: Options) -> None:
@@ -38,13 +42,15 @@ def menu(options: Options) -> None:
 def play(options: Options) -> None:
     from alight.app.commands import window
 
-    window.play(options.level, options.seed, options.rival)
+    with own_code(options.sensors):
+        window.play(options.level, options.seed, options.rival)
 
 
 def watch(options: Options) -> None:
     from alight.app.commands import window
 
-    window.watch(options.pilot, options.level, options.seed)
+    with own_code(options.sensors):
+        window.watch(options.pilot, options.level, options.seed)
 
 
 def replay(options: Options) -> None:
@@ -56,5 +62,6 @@ def replay(options: Options) -> None:
 def record(options: Options) -> Answer:
     from alight.app.commands import window
 
-    window.record(options.pilot, options.file, options.level, options.seed, options.flights)
+    with own_code(options.sensors):
+        window.record(options.pilot, options.file, options.level, options.seed, options.flights)
     return Answer({"file": str(options.file)}, f"Saved {options.file}.")

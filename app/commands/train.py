@@ -22,6 +22,7 @@ from alight.app.commands.options import (
     settings_from,
     warn,
 )
+from alight.app.commands.own_code import own_code
 from alight.models.events import REASONS, Event, Summary
 
 if TYPE_CHECKING:
@@ -99,8 +100,9 @@ def train(options: Options) -> Answer | None:
         follow()
         return None
     if options.background:
-        return _start_in_background(_request(options))
-    with interruptible() as stop:
+        with own_code():
+            return _start_in_background(_request(options))
+    with own_code(), interruptible() as stop:
         summary = _train_here(_request(options), stop)
     return Answer(summary, _in_words(summary))
 

@@ -98,6 +98,7 @@ def test_namesakes_are_told_apart(answer):
     levels = ["--level=a/level.toml", "--level=b/level.toml", "--level=a/level.toml"]
     answer("a", "b", *levels, "--flights=2", "--csv=grades.csv")
     assert len({(row["pilot"], row["level"]) for row in rows()}) == len(rows()) == 4
+    assert [Path(row["level"]).parts[-2:] for row in rows()[:2]] == [("a", "level.toml"), ("b", "level.toml")]
 
 
 def test_a_controller_that_fails_in_flight_gets_its_row(capsys):
@@ -146,9 +147,16 @@ def test_a_pilot_names_the_sensor_that_it_lacks_and_flies_once_that_is_declared(
     assert main(["evaluate", "own.onnx"]) == 1
     assert "'altitude'" in (error := capsys.readouterr().err) and "sensor" in error
     Path("mine.py").write_text(SENSOR)
-    command = ["evaluate", "own.onnx", "mine.py:drop", "--flights=2", "--csv=grades.csv"]
-    subprocess.run([sys.executable, "-m", "alight.app", *command], check=True, capture_output=True)
+    for command in (
+        "import own.onnx --sensors mine.py",
+        "export own again.onnx --sensors mine.py",
+        "evaluate again.onnx mine.py:drop --flights=2 --csv=grades.csv",
+        "evaluate own --sensors mine.py --flights=2",
+    ):
+        subprocess.run([sys.executable, "-m", "alight.app", *command.split()], check=True, capture_output=True)
     assert [row["flights"] for row in rows()] == ["2", "2"]
+    assert main(["evaluate", "own", "--sensors", "own.onnx"]) == 1
+    assert "FILE.py" in capsys.readouterr().err
 
 
 def test_a_stalled_flight_is_cut_off_where_it_hangs_and_one_that_gets_on_is_not():

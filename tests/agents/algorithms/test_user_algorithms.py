@@ -1,6 +1,9 @@
 """An algorithm from a user's file, through the real run."""
 
 import inspect
+import json
+import signal
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,7 @@ from alight.agents.plan import Request, plan
 from alight.agents.rl.policy import Policy, evaluating
 from alight.agents.runs.learner import Learner
 from alight.agents.training import train
+from alight.app.commands.cli import main
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.errors import AlightError
@@ -89,6 +93,20 @@ def test_only_a_command_that_names_the_file_runs_it(tmp_path, monkeypatch):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize("command", ["train --decisions=1", "compare --decisions=1 --seeds=1", "check --seconds=0.1"])
+def test_each_command_takes_it_as_an_option_and_keeps_its_prints_out_of_the_answer(
+    command, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    chatty = changed_example(
+        tmp_path, "        self.settings = settings", "        self.settings = print(7) or settings"
+    )
+    with suppress(SystemExit):  # So short a check may find a fault.
+        main([*command.split(), "--algorithm", chatty, "--json"])
+    out, err = capsys.readouterr()
+    assert "ActorCritic" in str(json.loads(out)) and "7\n" in err
+
+
 def test_a_copy_of_one_of_ours_runs_as_it_stands(tmp_path):
     (tmp_path / "mine.py").write_text(inspect.getsource(td3))
     options = {"seed": 1, "decisions": 5000}
@@ -111,6 +129,7 @@ def test_a_copy_of_one_of_ours_runs_as_it_stands(tmp_path):
         ("def step", "def train", r"a step\(\) method"),
         ('"switches"', '"levers"', "actions must be one of"),
         ("@dataclass(frozen=True)\n", "", "put @dataclass"),
+        ("loss = actor_loss + ", "loss = torch.nan * actor_loss + ", "training diverged"),
         ("return figures | ", "return {'a': 'b'} | ", "a dict of numbers"),
         ("        rollout = self.collector", "        return {}\n        rollout = self.collector", "never flies"),
     ],
