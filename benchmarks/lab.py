@@ -1,6 +1,6 @@
-"""Each lesson's outcome and time, learning with late and noisy senses, and cloning from the stand-in's flights.
+"""Each lesson's outcome and time, learning with late senses and with the example algorithm, and cloning.
 
-The seeds are ones that set none of them up.
+The seeds are ones that set none of them up. Each part takes about a minute.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from alight.sim.level import load_level
 
 TAUGHT, JUDGED, TEACHER_JUDGED, TRAINED_DECISIONS = 30, 1000, 500, 400_000
 POOR_SENSES = LessonLevel("poor-senses", {"sensors": {"delay": 4, "noise": 0.02}})
+EXAMPLE = f"{Path(__file__).resolve().parents[1] / 'examples/actor_critic.py'}:ActorCritic"
 TARGET, MOST_DECISIONS = 0.95, 3_000_000
 
 
@@ -42,17 +43,16 @@ def lesson(name, seeds):
     print(f"\nThe fixed run leads by {100 * CLEAR_LEAD:.0f} points or more on {held} of {len(seeds)} seeds.")
 
 
-def late(seeds):
-    level = POOR_SENSES.load()
-    print(f"\nA new pilot to {TARGET:.0%}, with senses four frames late and noise of 0.02")
+def to_target(about, level, algorithm, seeds):
+    print(f"\nA new pilot to {TARGET:.0%}, {about}")
     print("\n| Seed | Ended by | Decisions | Seconds | CPU seconds | Lands, on other starts |\n" + "|---" * 6 + "|")
     for seed in seeds:
         cpu = []
         with TemporaryDirectory() as folder:
             store = Store(Path(folder))
-            request = Request("late", level=level, seed=seed, target=TARGET, decisions=MOST_DECISIONS)
+            request = Request("new", algorithm, level, seed, target=TARGET, decisions=MOST_DECISIONS)
             result = train(request, store, listen=lambda event, cpu=cpu: cpu.append(time.process_time()))
-            rate = evaluate(store.load("late"), level, JUDGED, seed).landing_rate
+            rate = evaluate(store.load("new"), level, JUDGED, seed).landing_rate
         times = f"{result['train_seconds']:.1f} | {cpu[-1] - cpu[0]:.1f}"
         print(f"| {seed} | {result['reason']} | {result['decisions']:,} | {times} | {rate:.1%} |", flush=True)
 
@@ -75,7 +75,7 @@ def imitation(algorithm, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=[*LESSONS, "late", "imitation"])
+    parser.add_argument("parts", nargs="*", default=[*LESSONS, "late", "example", "imitation"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1005))
     parser.add_argument("--algorithm", default="ppo", help="what trains the clone")
     options = parser.parse_args()
@@ -83,7 +83,9 @@ def main():
         if part == "imitation":
             imitation(options.algorithm, options.seeds)
         elif part == "late":
-            late(options.seeds)
+            to_target("with senses four frames late and noise of 0.02", POOR_SENSES.load(), "ppo", options.seeds)
+        elif part == "example":
+            to_target("with examples/actor_critic.py", load_level("classic"), EXAMPLE, options.seeds)
         else:
             lesson(part, options.seeds)
 

@@ -17,6 +17,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from tensordict import TensorDict
 
 from alight.agents.plan import Request, plan
+from alight.agents.rl.weight_average import WeightAverage
 from alight.agents.runs.learner import Learner
 from alight.models.pilot import Pilot
 from alight.models.store import Store
@@ -54,7 +55,7 @@ def curriculum_for(referee, settings, actions):
 
     It has our aids if the settings give any of them.
     """
-    aids = {key: settings.pop(key) for key in ("retry", "close") if key in settings}
+    aids = {key: settings.pop(key) for key in ("retry", "close", "caution", "average") if key in settings}
     request = Request("racer", "ppo", referee.level, 0, settings=aids, textbook=not aids)
     return replace(learner_for(request).curriculum, actions=actions)
 
@@ -92,7 +93,8 @@ def baselines(algorithm, referee, seed, settings):
     model.set_logger(Logger(None, []))
     # Checking every distribution's arguments is a cost that a careful user turns off.
     torch.distributions.Distribution.set_default_validate_args(False)
-    pilot = PeerPilot(lambda seen: model.predict(as_trained(seen), deterministic=True)[0], curriculum)
+    average = WeightAverage(model.policy, curriculum.aids.average)
+    pilot = PeerPilot(lambda seen: average.network.predict(as_trained(seen), deterministic=True)[0], curriculum)
 
     class Timing(sb3.common.callbacks.BaseCallback):
         def _on_training_start(self):
@@ -101,6 +103,8 @@ def baselines(algorithm, referee, seed, settings):
             referee.start()
 
         def _on_rollout_start(self):
+            if model.num_timesteps:
+                average.follow()
             referee.tick(lambda: pilot)
 
         def _on_step(self):
@@ -150,11 +154,13 @@ def rsl(algorithm, referee, seed, settings):
         runner = OnPolicyRunner(env, config)
     runner.logger.log = lambda **figures: None
 
+    average = WeightAverage(runner.alg.actor, curriculum.aids.average)
+
     @torch.inference_mode()
     def act(seen):
-        return env.throttles(runner.alg.actor(TensorDict({"policy": torch.from_numpy(seen)}, [len(seen)])))
+        return env.throttles(average.network(TensorDict({"policy": torch.from_numpy(seen)}, [len(seen)])))
 
     pilot = PeerPilot(act, curriculum)
-    runner.iteration_callbacks.append(lambda *figures: referee.tick(lambda: pilot))
+    runner.iteration_callbacks += [lambda *figures: average.follow(), lambda *figures: referee.tick(lambda: pilot)]
     referee.start()
     runner.learn(FOREVER)

@@ -66,14 +66,16 @@ def test_reward_hacking_from_the_command_line_leaves_the_players_pilots_alone(ho
     assert {path: path.read_bytes() for path in home.rglob("*") if path.is_file()} == before
 
 
-def test_random_drones_carry_a_pilot_into_a_world_that_it_never_trained_in(tmp_path, monkeypatch):
-    monkeypatch.setattr("alight.agents.lab.run_lesson.FLIGHTS", 128)
-    lesson = LESSONS["reality-gap"]
+def test_the_reality_gap_judges_both_pilots_in_a_world_that_neither_trained_in(tmp_path, monkeypatch):
+    """benchmarks/lab.py measures the whole lesson."""
+    monkeypatch.setattr("alight.agents.lab.run_lesson.FLIGHTS", 64)
+    lesson, events = LESSONS["reality-gap"], []
     assert lesson.level.load().sensors.delay == 4
-    assert [lesson.side(side).level.load().sensors.delay for side in SIDES] == [0, 0]
-    broken, fixed = (run_side(LessonRequest(lesson, 0, tmp_path), side) for side in SIDES)
-    assert broken["training_landing_rate"] > 0.9
-    assert fixed["landing_rate"] - broken["landing_rate"] >= 0.5
+    broken = run_side(LessonRequest(replace(lesson, decisions=120_000), 0, tmp_path), "broken")
+    assert broken["training_landing_rate"] - broken["landing_rate"] > 0.3
+    run_side(LessonRequest(replace(lesson, decisions=1), 0, tmp_path), "fixed", events.append)
+    trained_on = events[0]["tables"]["random-drones"]
+    assert {"mass", "thrust", "lag"} <= trained_on["drone"].keys() and "sensors" not in trained_on
 
 
 def test_a_killed_lesson_leaves_no_process_behind(tmp_path):

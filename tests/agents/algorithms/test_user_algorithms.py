@@ -98,9 +98,7 @@ def test_each_command_takes_it_as_an_option_and_keeps_its_prints_out_of_the_answ
     command, tmp_path, capsys, monkeypatch
 ):
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    chatty = changed_example(
-        tmp_path, "        self.settings = settings", "        self.settings = print(7) or settings"
-    )
+    chatty = changed_example(tmp_path, "self.settings = settings", "self.settings = print(7) or settings")
     with suppress(SystemExit):  # So short a check may find a fault.
         main([*command.split(), "--algorithm", chatty, "--json"])
     out, err = capsys.readouterr()
