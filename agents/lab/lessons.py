@@ -35,7 +35,7 @@ PPO = {
     "drones": 256, "hidden": 32, "layers": 2, "gamma": 0.98, "frames_per_decision": 4, "mirror": True, "retry": 0.9,
     "check_every": 32_768, "steps": 16, "epochs": 2, "minibatch": 1024, "learning_rate": 3e-3, "muon": 0.02,
     "momentum": 0.9, "decay": 4_000_000, "gae_lambda": 0.9, "entropy": 0.005, "objective": "clip", "clip": 0.2,
-    "kl_target": 0.02, "close": 0, "quiet_start": False, "caution": 0, "average": 1, "average": 1,
+    "kl_target": 0.02, "close": 0, "quiet_start": False, "caution": 0, "average": 1,
 }
 PPO_EVERY_FRAME = PPO | {
     "gamma": 0.99, "frames_per_decision": 1, "check_every": 65_536, "steps": 32, "gae_lambda": 0.95, "entropy": 0.001,
