@@ -93,7 +93,7 @@ class LevelsScene(Scene):
     def draw(self, ui: w.Ui) -> None:
         tabs, room = w.page(ui, self.title, self.about()).cut_top(62, 12)
         self._tabs(ui, tabs)
-        left, right = room.cut_left(0.43 * room.width, 14)
+        left, right = room.cut_left(max(440, 0.4 * room.width), 14)
         hint, left = w.panel(ui, left).cut_bottom(20, 2)
         self.row, opened = w.table(ui, left, TABLE, self.columns, self.tabs[self.tab], self.cells, self.row)
         w.label(ui, hint, "← and → change the chapter", theme.SMALL, theme.FAINT, CENTRE)
@@ -139,7 +139,7 @@ class LevelsScene(Scene):
 
 class FlyLevelsScene(LevelsScene):
     title = "Fly"
-    columns = (w.Column("Level", 2.5), w.Column("Won", 1.25), w.Column("Best", 1.2, RIGHT))
+    columns = (w.Column("Level", 2.6), w.Column("Won", 1.15), w.Column("Best", 1.1, RIGHT))
 
     def update(self, seconds: float) -> None:
         if self.choice.level.is_mission:

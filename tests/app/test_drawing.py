@@ -8,7 +8,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alight.app.drawing import insight, looks, navigation, sprites, theme
+from alight.app.drawing import insight, looks, navigation, sea, sprites, theme
 from alight.app.drawing.camera import Camera, Follower
 from alight.app.drawing.canvas import Canvas, Opaque
 from alight.app.drawing.draft import draft
@@ -224,6 +224,29 @@ def test_what_breaks_is_what_was_hit(more, throttles, outcome, broke):
     assert state.outcome[0] == outcome and parcel_broke(level, state) == broke
     assert len(copies(canvas, sprites.broken_parcel)) == broke
     assert np.isclose(vertices(canvas.steps)[:, 0, 4:], WRECK).all(axis=1).any() != broke
+
+
+def test_a_drone_is_told_to_keep_hovering_while_its_parcel_comes_down_on_a_stop():
+    start = changed(fixed_start(ERRANDS), leg=1, carrying=1, pad_x=9, pad_y=2, x=9, load_x=9)
+    high, low = (drawn(Stage(ERRANDS), changed(start, y=y + 0.6, load_y=y)).texts for y in (4, 2.2))
+    assert "Keep hovering" in low and "Keep hovering" not in high
+
+
+@pytest.mark.parametrize("look", ["storm", "ice"])
+def test_only_the_open_storm_has_a_sea_a_ship_and_a_beacon(look):
+    level = level_from(ERRANDS.table() | {"look": look, "pad": {"x": 36, "y": 1.3, "travel": [1, 0]}}, "voyage")
+    start = changed(fixed_start(level), x=36, y=2, load_x=36, load_y=1.5, leg=2, carrying=1)
+
+    def shows(colour, state):
+        return np.isclose(vertices(drawn(Stage(level), state).steps)[..., 4:], colour).all(axis=-1).any()
+
+    beam = theme.faded(sea.LAMP, 0.55)
+    seen = shows(sea.SWELLS[0][1], start), shows(sea.HULL, start), shows(beam, changed(start, outcome=Outcome.LANDED))
+    assert seen == 3 * (look == "storm",) and not shows(beam, start)
+
+
+def test_every_generation_of_a_pilot_wears_its_colour():
+    assert theme.pilot_colour("wren@3") == theme.pilot_colour("wren") != theme.pilot_colour("")
 
 
 def test_the_ceiling_warns_before_it_ends_a_flight():

@@ -97,4 +97,4 @@ def test_a_long_flight_is_sped_up_to_fit_and_shown_to_its_end_with_its_rival():
     count = clip.pictures_in(replay)
     assert count * clip.PICTURE_S == pytest.approx(21)
     list(clip.shots(replay, canvas, 1, count * clip.PICTURE_S * clip.speed_of(replay)))
-    assert {"ace", "Flown by Kim, at 30.0 times the speed", "Landed in 599.98 s"} <= set(canvas.texts)
+    assert {"ace", "Flown by Kim, at 30.0 times the speed", "Landed in 599.98 s · ace: 0.32 s"} <= set(canvas.texts)

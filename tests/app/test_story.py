@@ -109,6 +109,15 @@ def test_a_milestone_is_named_only_once_the_swarm_has_shown_it(follow):
     assert 0 < landed_at["First landing"] < 50 <= landed_at["Half landed"] < 90 <= landed_at["Nine in ten landed"]
 
 
+def test_a_milestone_is_not_announced_over_another_generation(follow):
+    story = Story(follow(check(0, 0), check(1, 0.2), check(2, 0.3)), [load_level("classic")], lambda _: None)
+    while not story.update(0):
+        story.lapse.step()
+    story.lapse.skip()
+    story.update(0)
+    assert (story.lapse.generation, story.announced) == (2, None)
+
+
 def test_the_swarm_is_sent_to_the_level_on_which_a_run_is_stuck(follow):
     notice = {"event": "notice", "text": "Stuck on storm.", "level": "storm", "ends": [[1, 2]]}
     run = follow(check(3, 1), notice, {"event": "notice", "text": "x.toml was left out."})

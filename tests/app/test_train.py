@@ -10,10 +10,14 @@ from pathlib import Path
 import pytest
 
 from alight.agents.plan import Request, plan
+from alight.app.jobs.following import FollowedRun
+from alight.app.jobs.job import TRAIN, Job
 from alight.app.play.fly_scene import FlyScene
 from alight.app.train.form import FROM_ACE, NEW, Form
+from alight.app.train.run_scene import TOP, RunScene
 from alight.app.train.training import Training
 from alight.models.store import Store
+from alight.sim.constants import HEIGHT_M, MARGIN_M
 from alight.sim.errors import AlightError
 from alight.sim.level import level_from, load_level
 from alight.sim.route import problem
@@ -139,6 +143,18 @@ def test_the_form_says_what_is_wrong_with_a_level_and_names_files_that_it_cannot
     game = launch(train_scene(level="walled"))
     game.sees("mine.toml.txt")
     assert problem(load_level("walled")).text[1:30] in game.text
+
+
+def test_a_run_on_a_level_that_was_given_by_its_path_is_watched_under_its_title(launch, tmp_path):
+    (tmp_path / "far.toml").write_text('title = "Far away"\nfuel = 777')
+    request = Request("wren", level=str(tmp_path / "far.toml"), decisions=1)
+    job = Job().start(TRAIN, request, store := Store())
+    game = launch(lambda window: RunScene(window, FollowedRun(store, "wren", job)))
+    wait(game, lambda: game.scene.run.over)
+    game.sees("of 100 landed")
+    assert "Far away" in game.text and game.scene.story.level.fuel == 777 and game.window.ui.focus == "Race it"
+    ceiling = game.scene._swarm._view.camera.at(0, HEIGHT_M + MARGIN_M)
+    assert ceiling.imag > TOP
 
 
 def test_a_mission_that_is_in_no_file_is_trained_on_and_shown_under_its_own_title(launch):
