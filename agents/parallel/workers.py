@@ -19,6 +19,7 @@ from typing import IO, Any
 import numpy as np
 import torch
 
+from alight.agents.parallel.pipes import take_pipes
 from alight.agents.rl.protocol import Context
 from alight.sim.errors import AlightError
 
@@ -79,12 +80,9 @@ class Link:
 
     def __init__(self) -> None:
         self._inbox: SimpleQueue[Any] = SimpleQueue()
-        self._pipe = os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)
-        # On Windows, a thread that waits on the standard input itself blocks the loading of libraries.
-        incoming = os.fdopen(os.dup(0), "rb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        Thread(target=self._listen, args=(incoming,), daemon=True).start()
+        incoming, outgoing = take_pipes()
+        self._pipe = os.fdopen(outgoing, "wb")
+        Thread(target=self._listen, args=(os.fdopen(incoming, "rb"),), daemon=True).start()
 
     def send(self, message: object) -> None:
         with suppress(OSError):

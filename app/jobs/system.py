@@ -1,4 +1,4 @@
-"""All that differs between operating systems: detached processes, priority and the battery."""
+"""What differs between operating systems for a process: detaching it, its priority and the battery."""
 
 import os
 import subprocess

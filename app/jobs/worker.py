@@ -15,6 +15,7 @@ from pkgutil import resolve_name
 from threading import Event as Flag
 from threading import Thread
 
+from alight.agents.parallel.pipes import take_pipes
 from alight.app.jobs import system
 from alight.app.jobs.messages import Failed, Finished, Order, Ready
 from alight.sim.errors import AlightError, explain
@@ -26,7 +27,7 @@ WARMED = ("alight.agents.training", "alight.agents.runs.run", "alight.agents.alg
 def main(mode: str) -> int:
     # The window needs a core for itself.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    orders, answers = _take_the_pipes()
+    orders, answers = take_pipes()
     if mode == "background":
         system.lower_priority()
         system.keep_to_one_core()
@@ -61,17 +62,6 @@ def _carry_out(order: Order, stop: Flag) -> Finished | Failed:
     with suppress(OSError):  # for the background trainer's log, since nobody may be listening
         print(f"{details}alight: {' '.join(cause.splitlines())}", file=sys.stderr, flush=True)
     return Failed(cause)
-
-
-def _take_the_pipes() -> tuple[int, int]:
-    """Move them off the standard streams, where a stray print would break a message.
-
-    On Windows, too, loading a library hangs while another thread waits on standard input.
-    """
-    pipes = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return pipes
 
 
 def _tell(answers: int, message: Ready | Finished | Failed) -> None:

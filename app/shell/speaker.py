@@ -14,6 +14,7 @@ from typing import Any
 
 import pyglet
 
+from alight.agents.parallel.pipes import take_pipes
 from alight.app.shell.waves import LOOPS, RATE, samples
 
 pyglet.options.shadow_window = False
@@ -54,15 +55,15 @@ def _play(players: dict[str, Any], name: str, volume: float) -> None:
         player.play()
 
 
-def _listen(lines: SimpleQueue[str]) -> None:
-    for line in sys.stdin:
+def _listen(pipe: int, lines: SimpleQueue[str]) -> None:
+    for line in os.fdopen(pipe):
         lines.put(line)
     os._exit(0)  # the game has gone, and the main thread may be stuck
 
 
 def main() -> None:
     lines: SimpleQueue[str] = SimpleQueue()
-    threading.Thread(target=_listen, args=[lines], daemon=True).start()
+    threading.Thread(target=_listen, args=[take_pipes()[0], lines], daemon=True).start()
     events: Any = pyglet.app.platform_event_loop
     if sys.platform == "darwin":
         events.NSApp.setActivationPolicy_(NO_DOCK_ICON)
