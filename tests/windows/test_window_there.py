@@ -13,6 +13,7 @@ from alight.app import widgets as w
 from alight.app.commands.window import open_window
 from alight.app.shell.preferences import store_preferences
 from alight.app.shell.scene import Scene
+from alight.models.runs import RunLog, run_files
 from alight.models.store import Store
 
 ESCAPE, W, ENTER, CTRL, A, S, D = 1, 17, 28, 29, 30, 31, 32  # scan codes
@@ -94,14 +95,16 @@ def test_a_pilot_trains_from_the_menu_with_the_hangar_open_and_goes_on_after_the
         window.quit()
 
     play(window, script())
-    command = [sys.executable, "-m", "alight.app", "trainer"]
+    command, (name,) = [sys.executable, "-m", "alight.app", "trainer"], store.names()
+    deadline = time.monotonic() + PATIENCE_S
     try:
-        (record,) = store.records()[0]
-        deadline = time.monotonic() + PATIENCE_S
-        while store.record(record.name).latest == record.latest:
+        while not any(
+            log.start.get("background") and log.progress for log in map(RunLog, run_files(store.folder(name)))
+        ):
             assert time.monotonic() < deadline
             time.sleep(0.5)
         status = subprocess.run([*command, "status", "--json"], input="", capture_output=True, text=True)
         assert json.loads(status.stdout)["running"]
     finally:
         subprocess.run([*command, "stop"], input="", capture_output=True, check=True)
+    assert not store.in_training(name)
