@@ -10,11 +10,12 @@ from typing import Any
 
 from alight.agents.plan import Plan, Request, plan
 from alight.agents.runs.caller import Caller, own_torch, quick_imports
-from alight.agents.runs.hosts import Beside, InProcess
+from alight.agents.runs.hosts import START_METHOD, Beside, InProcess
 from alight.models import background
 from alight.models.endless import Endless
 from alight.models.events import Event, Summary
 from alight.models.store import Store
+from alight.sim import rewards, sensors
 from alight.sim.files import typed_path
 from alight.sim.user_code import their_traceback
 
@@ -68,6 +69,9 @@ def _cores(planned: Plan) -> int:
     """A user's file runs in this process alone, and a daemon may start no other."""
     if planned.request.background or planned.entry.reference or multiprocessing.current_process().daemon:
         return 1
+    declared = [*(each.read for each in sensors.SENSORS), *(each.measure for each in rewards.TERMS.values())]
+    if START_METHOD != "fork" and {each.__module__ for each in declared} - {sensors.__name__, rewards.__name__}:
+        return 1  # Only a fork would know the user's sensors and reward terms.
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(planned.request.threads, usable)
 

@@ -9,10 +9,12 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import Any
 
 from alight.sim.errors import AlightError
 
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 WAIT_S = 0.01
 Ending = Callable[[], bool]
 
@@ -43,12 +45,17 @@ class Beside:
 
     def __init__(self, module: str) -> None:
         """It imports `module` while the run is busy importing torch."""
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = multiprocessing.get_context(START_METHOD)
         self._line, line = context.Pipe()
         alarm, self._alarm = context.Pipe(duplex=False)
         ours = self._line, self._alarm
         self._process = context.Process(target=_serve, args=(module, line, alarm, ours), daemon=True)
-        self._process.start()
+        # A spawned process would run the main script again, and with it a call of `train` that has no guard.
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            self._process.start()
+        finally:
+            sys.modules["__main__"] = main
         line.close()
         alarm.close()
 
