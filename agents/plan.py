@@ -2,7 +2,6 @@
 
 import os
 import secrets
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -27,7 +26,7 @@ from alight.sim.errors import AlightError
 from alight.sim.level_format import Level
 from alight.sim.mirror import pivot_for
 from alight.sim.rewards import Reward, load_reward
-from alight.sim.sensors import all_fields, fields_for, pilot_fields
+from alight.sim.sensors import ROUTE_PIVOT, all_fields, fields_for, on_route, pilot_fields
 
 __all__ = ["Plan", "Request", "plan"]
 
@@ -78,9 +77,15 @@ class Plan:
         said = self.record.reward and warning(self.reward, self.settings.gamma, self.aids.frames_per_decision)
         return [*(f"Left out: {problem}" for problem in self.unreadable), *([said] if said else [])]
 
-    def reading(self, fields: Sequence[str]) -> "Plan":
-        """For networks that already read these fields. Those that they lack come after them."""
-        return replace(self, fields=tuple(dict.fromkeys([*fields, *self.fields])))
+    def reading(self, card: Card) -> "Plan":
+        """For networks that already read this card's fields. Those that they lack come after them.
+
+        Ours give up the straight line to the pad once they read the route, and mirror on the route from then on.
+        """
+        fields, pivot = tuple(dict.fromkeys([*card.fields, *self.fields])), card.pivot
+        if ROUTE_PIVOT in fields and not self.entry.reference:
+            fields, pivot = on_route(fields), pivot and ROUTE_PIVOT
+        return replace(self, fields=fields, pivot=pivot)
 
     def growing_from(self, hidden: int | None, layers: int | None) -> "Plan":
         """For networks that already have this shape, where it is known. They can grow wider, and that is all."""
@@ -163,9 +168,9 @@ def _with_networks(planned: Plan, card: Card | None) -> Plan:
     if not card:
         return replace(planned, fields=fields, pivot=pivot_for(fields) if planned.aids.mirror else None)
     planned.keeps("mirror", bool(card.pivot))
-    planned = replace(planned, fields=fields, pivot=card.pivot, aids=replace(planned.aids, mirror=bool(card.pivot)))
+    planned = replace(planned, fields=fields, aids=replace(planned.aids, mirror=bool(card.pivot)))
     hidden = card.hidden if planned.origin else planned.record.hidden or card.hidden
-    planned = planned.reading(card.fields)
+    planned = planned.reading(card)
     return planned if planned.entry.reference else planned.growing_from(hidden, card.layers)
 
 

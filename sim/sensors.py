@@ -242,6 +242,7 @@ def aimed_range_finders(level: Level, state: State) -> Array:
 
 # A pilot that follows the route has no use for these, and what they read grows with the world.
 OFF_ROUTE = (to_pad, situation, range_finders, aimed_range_finders)
+ON_ROUTE = (route, close_pad, rock, reserve)
 
 
 def fields_for(levels: Iterable[Level]) -> tuple[str, ...]:
@@ -255,13 +256,20 @@ def pilot_fields(levels: Iterable[Level]) -> tuple[str, ...]:
     levels = list(levels)
     if not any(level.has_rock or level.is_mission for level in levels):
         return fields_for(levels)
-    wanted = [route, close_pad, rock, reserve, *([rock_by_cargo] if any(level.cargo for level in levels) else [])]
+    wanted = [*ON_ROUTE, *([rock_by_cargo] if any(level.cargo for level in levels) else [])]
     return _fields_on_route(each for each in SENSORS if each.read in wanted or any(map(each.needed, levels)))
 
 
 def all_fields() -> tuple[str, ...]:
     """What a pilot needs for levels that are not known yet."""
     return _fields_on_route(SENSORS)
+
+
+def on_route(fields: Sequence[str]) -> tuple[str, ...]:
+    """Without those that the route makes needless, and with all that take their place."""
+    needless = {name for each in SENSORS if each.read in OFF_ROUTE for name in each.mirrors}
+    instead = [name for each in SENSORS if each.read in ON_ROUTE for name in each.mirrors]
+    return tuple(dict.fromkeys(name for name in (*fields, *instead) if name not in needless))
 
 
 def _fields_on_route(sensors: Iterable[Sensor]) -> tuple[str, ...]:

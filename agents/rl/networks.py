@@ -76,6 +76,13 @@ class Actor(MLP, Generic[H]):
         super().__init__([*sizes, head.width], activation, last_gain=0.01)
         self.head = head
 
+    @torch.no_grad()
+    def soften(self, observations: Tensor, most: float) -> None:
+        """Scale the logits down to a root mean square of at most `most`. It explores more, and prefers what it did."""
+        spread = float(self(observations).square().mean().sqrt())
+        for each in self.layers[-1]:
+            each.mul_(most / max(spread, most))
+
 
 class Critic(MLP):
     def __init__(self, sizes: Sequence[int], kind: CriticKind = "value", activation: Activation = "relu") -> None:

@@ -22,7 +22,8 @@ from alight.sim.task import Info, Step
 
 # A step of a world costs as much as about 150 of its drones do, and making one as much as 30 steps.
 DRONES_PER_WORLD = 256
-FRAMES_PER_WORLD = 480
+# Among many levels a world is soon replaced, so that each level's turn comes round before the pilot has drifted.
+FRAMES_PER_WORLD, FRAMES_AMONG_MANY, MANY_LEVELS = 480, 288, 5
 
 
 @dataclass
@@ -80,7 +81,8 @@ class Joined(VectorEnv[Array, Array, Array]):
         fewest = 4 if is_endless else min(4, 2 * len(curriculum.levels) - 1)
         worlds = min(drones, max(fewest, drones // DRONES_PER_WORLD))
         self._parts = [slice(at * drones // worlds, (at + 1) * drones // worlds) for at in range(worlds)]
-        self._turn = max(1, FRAMES_PER_WORLD // curriculum.aids.frames_per_decision // worlds)
+        frames = FRAMES_PER_WORLD if len(curriculum.levels) < MANY_LEVELS else FRAMES_AMONG_MANY
+        self._turn = max(1, frames // curriculum.aids.frames_per_decision // worlds)
         half = worlds // 2 if curriculum.helper else 0
         self._hosts: list[tuple[Host, range]] = [(InProcess(), range(worlds - half))]
         if curriculum.helper and half:

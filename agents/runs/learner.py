@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import torch
 
 from alight.agents.export.pilot_file import export, networks_in, weights_in
 from alight.agents.plan import Plan
-from alight.agents.rl.networks import Activation, Weights
+from alight.agents.rl.networks import Activation, Actor, Weights
 from alight.agents.rl.protocol import Context
 from alight.agents.rl.rollouts import Counters
 from alight.agents.rl.weight_average import WeightAverage
@@ -15,6 +16,7 @@ from alight.agents.runs import checkpoint
 from alight.agents.runs.curriculum import Curriculum
 from alight.agents.runs.hosts import Beside
 from alight.agents.runs.imitation import clone
+from alight.agents.runs.rewiring import rewired
 from alight.models.card import Card, mirror_keys
 from alight.models.pilot import Pilot
 from alight.models.store import Store
@@ -23,6 +25,7 @@ from alight.sim.errors import AlightError
 LARGEST_HIDDEN, MOST_LAYERS = 256, 3
 # Steps shrink with age, but no run starts older than this many times `decay`, or an old pilot could learn nothing new.
 OLDEST_START = 2
+SUREST_LOGIT, SAMPLED_STARTS = 4.0, 64
 FIRST_HEEDED = ("pad_dx", "pad_dy", "pad_dx_near", "pad_dy_near", "vx", "vy", "tilt_sin", "spin", "contact")
 FIRST_HEEDED_ON_ROUTE = ("route_", "pad_close", "rock_")  # prefixes
 ACTUATORS = {"switches": "switch", "choice": "switch", "throttles": "throttle"}
@@ -67,7 +70,7 @@ def start_of(plan: Plan, store: Store) -> Start:
 def _taking_over(start: Start, content: bytes) -> Start:
     """From the networks in a pilot file. A checkpoint's may read more fields than the best generation does."""
     card = Pilot(content).card
-    plan = start.plan.reading(card.fields)
+    plan = start.plan.reading(card)
     refusal = AlightError(f"{plan.entry.name} cannot take over the networks of {plan.name}, which still flies.")
     if card.actuator != ACTUATORS[plan.entry.actions]:
         raise refusal
@@ -78,7 +81,8 @@ def _taking_over(start: Start, content: bytes) -> Start:
     if too_large or networks.outputs not in OUTPUTS[plan.entry.actions]:
         raise refusal
     plan = plan.growing_from(networks.hidden, networks.layers)
-    return replace(start, plan=plan, weights=networks.weights, activation=networks.activation)
+    weights = rewired(networks.weights, card.fields, plan.fields)
+    return replace(start, plan=plan, weights=weights, activation=networks.activation)
 
 
 def _seed(start: Start) -> int:
@@ -108,6 +112,8 @@ class Learner:
         if start.checkpoint and self.resumed:
             for name, part in self.algorithm.parts.items():
                 part.load_state_dict(start.checkpoint["parts"][name])
+        if self.counters.forgiven:
+            self._renew_exploration()
         self._average = WeightAverage(self.algorithm.actor, plan.aids.average)
 
     def step(self) -> dict[str, float]:
@@ -147,6 +153,13 @@ class Learner:
             "flights": self.counters.flights,
             "seconds": seconds,
         }
+
+    def _renew_exploration(self) -> None:
+        """An old actor is so sure that it tries nothing new, and a step of the usual size would throw it far."""
+        actor = self.algorithm.actor
+        if isinstance(actor, Actor) and self.plan.entry.actions != "throttles":
+            sample = replace(self.curriculum, levels=self.plan.levels[:1], changes=False, helper=None)(SAMPLED_STARTS)
+            actor.soften(torch.from_numpy(sample.reset(seed=0)[0]), SUREST_LOGIT)
 
     def _muted(self) -> list[int]:
         """The fields that a quiet start ignores, counted back from the last."""
