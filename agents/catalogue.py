@@ -36,7 +36,7 @@ class Entry:
     actions: Actions = "switches"
     # Defaults that differ: always, when a run has several levels or a mission to learn, and for `--textbook`.
     defaults: Values = field(default_factory=dict)
-    for_several_levels: Values = field(default_factory=lambda: {"hidden": 128})
+    for_several_levels: Values = field(default_factory=lambda: {"hidden": 128, "caution": 1})
     for_textbook: Values = field(default_factory=dict)
 
     @property
@@ -110,6 +110,7 @@ PPO_ON_SEVERAL_LEVELS = {
     "entropy": 0.01,
     "retry": 0.9,
     "close": 0.8,
+    "caution": 1,
     "average": 200,
 }
 _PPO: Values = {"defaults": PPO_AIDS, "for_several_levels": PPO_ON_SEVERAL_LEVELS}

@@ -49,6 +49,7 @@ class Plan:
     seed: int
     origin: bytes | None  # the file to start from, if that is not where the last run left off
     unreadable: list[str]  # what is wrong with each own level that is left out
+    card: Card | None  # of the generation that it starts from
 
     @property
     def name(self) -> str:
@@ -67,6 +68,11 @@ class Plan:
     def meets_random_levels(self) -> bool:
         """From the start, or in the background once several levels have been mastered."""
         return self.request.wants_variety or (self.request.background and len(self.levels) > 1)
+
+    @property
+    def polishes(self) -> bool:
+        """Whether it turns to score and time once it lands on every level."""
+        return self.request.background or any(level.is_mission for level in self.levels)
 
     def paid(self, reward: Reward) -> dict[str, float]:
         """What the learner is paid for this reward. One that the user chose is paid as it stands."""
@@ -146,15 +152,16 @@ def plan(request: Request, store: Store) -> Plan:
         seed=secrets.randbits(32) if request.seed is None else request.seed,
         origin=origin,
         unreadable=unreadable,
+        card=card,
     )
-    planned = _with_networks(planned, card)
+    planned = _with_networks(planned)
     check_memory(planned.values, len(planned.fields))
     if request.tensorboard and not find_spec("tensorboard"):
         raise AlightError("--tensorboard needs the tensorboard package. Install it with: pip install tensorboard")
     return replace(planned, record=replace(planned.record, settings={key: planned.values[key] for key in chosen}))
 
 
-def _with_networks(planned: Plan, card: Card | None) -> Plan:
+def _with_networks(planned: Plan) -> Plan:
     """With the fields, the mirror and the shape that the pilot's networks will have."""
     fixed = [level for level in planned.all_levels if isinstance(level, Level)]
     if planned.meets_random_levels or len(fixed) < len(planned.all_levels):
@@ -165,7 +172,7 @@ def _with_networks(planned: Plan, card: Card | None) -> Plan:
         new += [replay.level for replay in planned.request.imitate]
         needed = {*fields_for(fixed), *pilot_fields(new)}
         fields = tuple(name for name in pilot_fields([*fixed, *new]) if name in needed)
-    if not card:
+    if not (card := planned.card):
         return replace(planned, fields=fields, pivot=pivot_for(fields) if planned.aids.mirror else None)
     planned.keeps("mirror", bool(card.pivot))
     planned = replace(planned, fields=fields, aids=replace(planned.aids, mirror=bool(card.pivot)))

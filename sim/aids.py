@@ -14,11 +14,11 @@ from alight.sim.task import COMBINATIONS, Info, Step, fired_by
 
 Env = VectorEnv[Any, Any, Any]
 REWIND_FRAMES = 64
-CAUTION = {"scraping": -0.125, "rushing": -0.15, "crash": -5}
+CAUTION = {"scraping": -0.125, "rushing": -0.15, "speeding": -0.15, "crash": -5}
 
 
 def cautious(reward: Reward, caution: float = 1.0) -> dict[str, float]:
-    """With more charged for a crash, and for what leads up to one. Crashes alone are too rare to teach a margin of safety."""
+    """With charges for what leads up to a crash, since crashes alone are too rare to teach a margin of safety."""
     return {**reward, **{term: reward.get(term, 0) + caution * weight for term, weight in CAUTION.items()}}
 
 

@@ -199,11 +199,11 @@ class AlightVectorEnv(TimeLimited, VectorEnv[Array, Array, Array]):
 
 
 def make_batch(num_envs: int = 1, level: str | Path | Level = "classic", *, aids: bool = False, **options: Any) -> Env:
-    """What `make_vec` makes. With `aids`, it has the practice starts, caution and mirror of Alight's own trainer."""
+    """What `make_vec` makes. With `aids`, it has the trainer's wrappers, and its caution on missions."""
     env = AlightVectorEnv(num_envs, level, **options)
     if not aids:
         return env
-    if options.get("reward") is None:
+    if options.get("reward") is None and env.task.level.is_mission:
         env.task.reward = cautious(env.task.reward)
     mirrored = Mirrored(Practice(env))
     env.task.mirror = mirrored.mirror

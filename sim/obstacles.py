@@ -1,4 +1,4 @@
-"""What a flight must keep clear of: rock, the ground, the edge of the world, and every pad but the one that it nears."""
+"""What a flight must avoid: rock, the ground, the edge of the world, and every pad but the one that it nears."""
 
 import numpy as np
 

@@ -23,7 +23,6 @@ LARGEST_FILE = 64 * 1024
 LARGEST_WEIGHT = 1000
 # Scraping looks this far ahead, and begins at these distances from the centre of the drone and of its parcel.
 SCRAPING_AHEAD_S, DRONE_BERTH_M, PARCEL_BERTH_M = 0.2, 0.6, 0.45
-# Rushing begins at this speed at a pad, which rises with each metre from it, up to the cruising speed.
 CALM_SPEED, CALM_SPEED_PER_M, CRUISING_SPEED = 1.0, 1.5, 4.0
 Measure = Callable[[Level, State, State], Array]
 Reward = Mapping[str, float]
@@ -106,10 +105,18 @@ def scraping(level: Level, before: State, after: State) -> Array:
     return np.asarray(np.square(close.clip(0, 1.5) * off_pad) * (after.frame - before.frame))
 
 
-@term(0, (-0.5, 0), "For each frame, by the share that it is over a calm speed: 1 m/s at a pad, and 4 from 2 m away.")
+@term(0, (-0.5, 0), "For each frame, by the share that it is over a calm approach: 1 m/s, and 1.5 for each metre left.")
 def rushing(level: Level, before: State, after: State) -> Array:
-    calm = np.minimum(CALM_SPEED + CALM_SPEED_PER_M * to_next_pad(level, after), CRUISING_SPEED)
-    return np.asarray(np.maximum(after.speed / calm - 1, 0) * (after.frame - before.frame))
+    return _over(CALM_SPEED + CALM_SPEED_PER_M * to_next_pad(level, after).clip(0), before, after)
+
+
+@term(0, (-0.5, 0), "For each frame, by the share that it is over 4 m/s.")
+def speeding(level: Level, before: State, after: State) -> Array:
+    return _over(CRUISING_SPEED, before, after)
+
+
+def _over(speed: Array | float, before: State, after: State) -> Array:
+    return np.asarray(np.maximum(after.speed / speed - 1, 0) * (after.frame - before.frame))
 
 
 @term(0, (0, 0.2), "On landing, for each point of the score.")

@@ -13,16 +13,19 @@ from alight.sim.route import problem
 from alight.sim.schema import Span
 from alight.sim.starts import check_starts
 from alight.sim.terrain import near_rock
+from alight.sim.wilds import rough_mission
 
+MISSION_SHARE = 0.65
 HIGH_START = Span(4, 5.6)
 
 
 def random_level(random: Generator) -> Level:
+    is_mission = random.random() < MISSION_SHARE
     while True:
-        level = _draw(random)
         with suppress(AlightError):
+            level = rough_mission(random) if is_mission else _draw(random)
             check_starts(level)
-            if _pad_is_clear(level) and not problem(level):
+            if (is_mission or _pad_is_clear(level)) and not problem(level):
                 return level
 
 

@@ -1,5 +1,6 @@
 """Steers a run from its checks: where the practice goes, what is set aside, and when there is nothing more to gain."""
 
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from alight.agents.plan import Plan
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
     from alight.models.judge import Verdict
 
 MASTERED_RATE = 0.95
-VARIETY_SHARE = 0.7
+VARIETY_SHARE, POLISHING_VARIETY_SHARE = 0.6, 0.25
 REHEARSAL_SHARE = 0.4
-# Once every level is mastered, a mission's share of the drones and its charge for time grow by these factors.
-MISSION_SHARE, MISSION_HASTE = 3, 4
+# A mission takes longer to fly than a one-screen level, and has more to learn.
+MISSION_SHARE = 2
+# Above this rate on its missions, the price of speed is discounted at each check, down to a share of the usual.
+SURE_RATE, SPEED_DISCOUNT, CHEAPEST_SPEED = 0.99, 0.75, 0.02
 DEFAULT_BUDGET_S = 600.0
 
 
@@ -35,6 +38,7 @@ class Coach:
         self._said_stuck: set[str] = set()
         self._gained_at = self._reviewed_at = 0.0
         self._decisions = 0
+        self._missions = {level.name for level in plan.levels if level.is_mission}
         self._polishing = False
         if request.wants_variety:
             curriculum.variety = VARIETY_SHARE
@@ -57,8 +61,9 @@ class Coach:
                 self._gained_at = seconds
         self._decisions, self._reviewed_at = decisions, seconds
         notices += self._find_stuck(trial)
-        if self._request.background and not self._polishing and not self._unlearned():
-            self._polish()
+        if self._polishing or (self._plan.polishes and not self._unlearned()):
+            self._polish(trial)
+            self._polishing = True
         self._share_out(trial)
         return notices
 
@@ -125,21 +130,28 @@ class Coach:
             share = 0.1 * rate if level.name in self.set_aside else 1.1 - rate
             if len(shares) >= len(self._plan.levels):
                 share *= REHEARSAL_SHARE
-            shares.append(share * MISSION_SHARE if self._polishing and level.is_mission else share)
+            shares.append(share * MISSION_SHARE if level.is_mission else share)
         if len(self._plan.levels) == 1 and not self.gave_up:
             # However much there is to rehearse, the level that was asked for keeps half of the drones.
             shares[0] = max(shares[0], sum(shares[1:]))
         self._curriculum.shares = shares if any(shares) else []
 
-    def _polish(self) -> None:
+    def _polish(self, trial: Trial) -> None:
         """The pilot lands wherever it can: turn to its score, its time on missions, and random levels."""
-        self._polishing, curriculum = True, self._curriculum
-        if not self._plan.record.reward:
-            curriculum.reward = self._plan.paid(load_reward("polish"))
-            curriculum.mission_reward = self._plan.paid(
-                {**self._plan.reward, "time": MISSION_HASTE * self._plan.reward["time"]}
-            )
-        if self._plan.meets_random_levels:
-            # Random levels fit one screen, so they make room for missions.
-            on_one_screen = sum(not level.is_mission for level in self._plan.all_levels)
-            curriculum.variety = VARIETY_SHARE * (on_one_screen / len(self._headway)) ** 2
+        plan, curriculum = self._plan, self._curriculum
+        if plan.meets_random_levels:
+            curriculum.variety = max(curriculum.variety, POLISHING_VARIETY_SHARE)
+        if plan.record.reward:
+            return
+        reward = plan.paid(load_reward("polish"))
+        # Speed costs less for as long as nearly every mission is completed. A later run goes on from there.
+        earlier = curriculum.reward if self._polishing else plan.card.reward if plan.card else {}
+        price = earlier.get("speeding") or reward["speeding"]
+        rates = [trial[name].landing_rate for name in self._missions - self.set_aside.keys()]
+        if rates and min(rates) < MASTERED_RATE:
+            price /= SPEED_DISCOUNT
+        elif rates and fmean(rates) >= SURE_RATE:
+            price *= SPEED_DISCOUNT
+        curriculum.reward = reward | {
+            "speeding": min(max(price, reward["speeding"]), CHEAPEST_SPEED * reward["speeding"])
+        }

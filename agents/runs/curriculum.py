@@ -28,7 +28,7 @@ FRAMES_PER_WORLD, FRAMES_AMONG_MANY, MANY_LEVELS = 480, 288, 5
 
 @dataclass
 class Curriculum:
-    """A run may change `shares`, `variety` and the rewards as it goes. They take effect as worlds are replaced."""
+    """A run may change `shares`, `variety` and `reward` as it goes. They take effect as worlds are replaced."""
 
     levels: list[AnyLevel]
     fields: tuple[str, ...]
@@ -38,7 +38,6 @@ class Curriculum:
     pivot: str | None = None  # the field to mirror on
     shares: list[float] = field(default_factory=list)  # one for each level; equal if empty
     variety: float = 0.0  # the share of worlds that get a random level
-    mission_reward: Reward | None = None  # if it is not `reward`
     changes: bool = False  # whether even a single level's worlds are to be replaced
     helper: Beside | None = None  # flies half of the worlds of its one environment
 
@@ -51,9 +50,8 @@ class Curriculum:
 
     def recipe(self, level: AnyLevel | None, drones: int) -> Recipe:
         """For a world of this level. None is for a random one."""
-        reward = self.mission_reward if level and level.is_mission and self.mission_reward else self.reward
         source = level if isinstance(level, Level) else ENDLESS[level.name if level else "variety"]
-        return Recipe(source, drones, self.fields, reward, self.aids, self.actions == "throttles")
+        return Recipe(source, drones, self.fields, self.reward, self.aids, self.actions == "throttles")
 
     def level_shares(self) -> Array:
         """The share of all practice that each level gets. Random levels get the rest."""

@@ -103,7 +103,7 @@ class Learner:
         self.curriculum = Curriculum(
             plan.all_levels, plan.fields, plan.paid(plan.reward), plan.aids, plan.entry.actions, plan.pivot
         )
-        self.curriculum.changes, self.curriculum.helper = plan.request.background, helper
+        self.curriculum.changes, self.curriculum.helper = plan.polishes, helper
         self.context = Context(
             self.curriculum, plan.settings, _seed(start), start.weights, start.activation, self._muted(), self.counters
         )
