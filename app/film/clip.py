@@ -44,7 +44,7 @@ def film(replays: Sequence[Replay], canvas: Canvas, develop: Develop) -> Iterato
             yield Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
 
 
-def shots(replay: Replay, canvas: Canvas, count: int, seconds: float) -> Iterator[None]:
+def shots(replay: Replay, canvas: Canvas, count: int, seconds: float, size: tuple[int, int] = SIZE) -> Iterator[None]:
     """Draw on `canvas` `count` times, `seconds` of game time apart."""
     stage, states, rival, speed = Stage(replay.level), replay.states, replay.rival, speed_of(replay)
     stage.view.colour, last, ending = theme.pilot_colour(replay.flier), len(states) - 1, _ending(replay)
@@ -54,7 +54,7 @@ def shots(replay: Replay, canvas: Canvas, count: int, seconds: float) -> Iterato
         for frame in range(int(before), min(int(now), last)):
             stage.effects.follow(states[frame], states[frame + 1])
         stage.effects.update(seconds)
-        canvas.begin(*SIZE)
+        canvas.begin(*size)
         state = state_at(states, now)
         stage.scenery(canvas, state=state)
         if rival:

@@ -19,7 +19,7 @@ from alight.sim.state import Array, State
 if TYPE_CHECKING:
     from alight.models.controller import AnyPilot
 
-MAP, WANTS, VALUE, REWARD, RANGES = KEYS = tuple("12345")
+MAP, VALUE, RANGES, KEYS = "1", "3", "5", tuple("12345")
 TITLES = dict(zip(KEYS, ("Value map", "Thrusters", "Critic", "Reward by term", "Range finders"), strict=True))
 WIDTH = 292
 LINE = 19
