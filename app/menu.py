@@ -19,6 +19,7 @@ SCREENS = {
     "Fly": ("play.levels_scene", "FlyLevelsScene", "Choose a level"),
     "Watch": ("play.levels_scene", "WatchLevelsScene", "See a pilot land it"),
     "Train": ("train.train_scene", "TrainScene", "Grow your own pilot"),
+    "Editor": ("editor.editor_scene", "EditorScene", "Draw a cave of your own"),
     "Hangar": ("hangar.hangar_scene", "HangarScene", "Look after your pilots"),
     "Lab": ("lab.lab_scene", "LabScene", "Lessons and experiments"),
     "Replays": ("play.replays_scene", "ReplaysScene", "Your flights again"),
@@ -28,7 +29,7 @@ SCREENS = {
 LOADED_AHEAD = ["chardet", "filelock", "shapely", "scipy.ndimage", "scipy.sparse.csgraph"]
 LOADED_AHEAD += ["alight.models.store", "alight.sim.world", "alight.models.pilot"]
 LOADED_AHEAD += [f"alight.app.{module}" for module, _, _ in SCREENS.values()]
-WIDTH, ITEM_HEIGHT = 360, 45
+WIDTH, ITEM_HEIGHT = 360, 42
 
 
 class MenuScene(Scene):
@@ -37,7 +38,8 @@ class MenuScene(Scene):
         self._seconds, self._unloaded, self._shown = 0.0, list(LOADED_AHEAD), False
         self._campaign: Campaign | None = None
         self._onward, self._activity = ("Continue", ""), ""
-        window.on_drop = lambda path: import_module("alight.app.play.opening").open_file(window, path)
+        window.on_drop = lambda path: import_module("alight.app.opening").open_file(window, path)
+        window.on_edit = lambda level: self._open(*SCREENS["Editor"][:2], level)
 
     def enter(self) -> None:
         self._campaign = None
@@ -83,7 +85,7 @@ class MenuScene(Scene):
     def _foot(self, ui: w.Ui, rect: Rect) -> None:
         files, credits, leave = rect.columns(3, 7)
         if self._item(ui, files, "Open a file"):
-            import_module("alight.app.play.opening").choose_file(self.window)
+            import_module("alight.app.shell.file_chooser").choose_file(self.window)
         if self._item(ui, credits, "Credits"):
             self._open("play.credits_scene", "CreditsScene")
         if self._item(ui, leave, "Quit"):
@@ -102,8 +104,8 @@ class MenuScene(Scene):
             w.label(ui, rect, name, 15, colour, CENTRE)
         return touch.fired
 
-    def _open(self, module: str, scene: str) -> None:
-        self.window.push(getattr(import_module(f"alight.app.{module}"), scene)(self.window))
+    def _open(self, module: str, scene: str, *arguments: object) -> None:
+        self.window.push(getattr(import_module(f"alight.app.{module}"), scene)(self.window, *arguments))
 
     def _read_campaign(self) -> "Campaign":
         from alight.app.play.campaign import Campaign

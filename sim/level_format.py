@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property, lru_cache, wraps
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -26,6 +25,7 @@ LOOKS = ("dusk", "mine", "ice", "volcano", "storm")
 LEVELS_CACHED = 48
 Point = tuple[float, float]
 T = TypeVar("T")
+_forgetters: list[Callable[[], None]] = []
 
 
 @dataclass(frozen=True)
@@ -196,6 +196,7 @@ def per_level(build: Callable[[Level], T]) -> Callable[[Level], T]:
         level: Level
 
     cached = lru_cache(LEVELS_CACHED)(lambda key: build(key.level))
+    _forgetters.append(cached.cache_clear)
 
     @wraps(build, updated=())
     def look_up(level: Level) -> T:
@@ -204,6 +205,12 @@ def per_level(build: Callable[[Level], T]) -> Callable[[Level], T]:
         return cached(key)
 
     return look_up
+
+
+def forget_levels() -> None:
+    """Free all that `per_level` remembers."""
+    for forget in _forgetters:
+        forget()
 
 
 def _mistakes(level: Level) -> Iterator[str]:
@@ -219,13 +226,13 @@ def _mistakes(level: Level) -> Iterator[str]:
             yield f"a level may have at most {most} of [[{key}]]."
     lines = [*(rock.points + rock.points[:1] for rock in level.terrain), *(tunnel.points for tunnel in level.tunnel)]
     longest = min(LONGEST_OUTLINE_M, OUTLINE_PER_SQUARE_M * width * height)
-    if sum(math.dist(a, b) for line in lines for a, b in pairwise(line)) > longest:
+    if sum(sum(map(math.dist, line, line[1:])) for line in lines) > longest:
         yield f"terrain and tunnel are too tangled: in this world their lines may be {longest:,.0f} m long in all."
     if level.medals and not level.medals[0] >= level.medals[1] >= level.medals[2]:
         yield "medals must be [bronze, silver, gold], the slowest time first."
 
     def outside(key: str, axis: Literal["x", "y"], values: tuple[float, ...], low: float, high: float) -> Iterator[str]:
-        for value in values:
+        for value in min(values), max(values):
             if not low <= value <= high:
                 world = f"in a world of size [{width:g}, {height:g}]"
                 must = "must be" if key.endswith(f".{axis}") else f"must have {axis}"

@@ -1,5 +1,6 @@
 """A level's rock as one shape, and a grid of distances to it. A look-up costs the same however many corners it has."""
 
+from functools import lru_cache
 from threading import Lock
 
 import numpy as np
@@ -7,7 +8,7 @@ import shapely
 from shapely import Geometry
 
 from alight.sim.constants import MARGIN_M
-from alight.sim.level_format import BEYOND_M, Level, Rock, per_level
+from alight.sim.level_format import BEYOND_M, Level, Point, Rock, per_level
 from alight.sim.state import Array
 
 CELL_M = 0.1
@@ -16,6 +17,8 @@ BORDER_M = 1.0  # of grid, round the world
 EXACT_CELLS = 5
 # Rock that encloses nothing is still solid, and gets this thickness.
 HAIR_M = 1e-6
+# A long tunnel is bored in runs of this many points, and shapes are remembered, so that an edit makes few anew.
+RUN, SHAPES_CACHED = 48, 4096
 # GEOS keeps scratch space in a prepared shape, so threads must take turns with it.
 _asking = Lock()
 
@@ -26,14 +29,20 @@ def rock_of(level: Level) -> Geometry:
     width, height = level.size
     parts = [part for rock in level.terrain for part in _solid(rock)]
     if level.tunnel:
-        lines = [shapely.LineString(each.points * 2 if len(each.points) < 2 else each.points) for each in level.tunnel]
-        air = shapely.union_all(shapely.buffer(lines, [each.width / 2 for each in level.tunnel], quad_segs=6))
+        runs = [(each, first) for each in level.tunnel for first in range(0, max(1, len(each.points) - 1), RUN)]
+        air = shapely.union_all([_bore(each.points[first : first + RUN + 1], each.width) for each, first in runs])
         parts.append(shapely.box(-BEYOND_M, -BEYOND_M, width + BEYOND_M, height + BEYOND_M).difference(air))
     rock = shapely.union_all(parts) if parts else shapely.Polygon()
     shapely.prepare(rock)
     return rock
 
 
+@lru_cache(SHAPES_CACHED)
+def _bore(points: tuple[Point, ...], width: float) -> Geometry:
+    return shapely.buffer(shapely.linestrings(points * 2 if len(points) < 2 else points), width / 2, quad_segs=6)
+
+
+@lru_cache(SHAPES_CACHED)
 def _solid(rock: Rock) -> list[Geometry]:
     """A typed outline may cross itself, or run back along itself."""
     parts = shapely.get_parts(shapely.make_valid(shapely.Polygon(rock.points)))

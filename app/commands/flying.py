@@ -23,6 +23,10 @@ def add(commands: Commands) -> None:
     parser = command(commands, "replay", replay, "open a saved flight", json=False)
     parser.add_argument("file", metavar="FILE", type=Path, help="a .replay file")
 
+    parser = command(commands, "edit", edit, "draw a level", json=False)
+    about = "a level's file, which need not exist yet, or the name of a level (default: an empty cave)"
+    parser.add_argument("file", metavar="FILE.toml", nargs="?", help=about)
+
     parser = command(commands, "record", record, "make a GIF of a pilot flying, or of a replay")
     parser.add_argument("pilot", metavar="PILOT", help="the pilot to film, FILE.py:NAME, or a .replay file")
     parser.add_argument("file", metavar="FILE.gif", type=Path, help="where to save the clip")
@@ -57,6 +61,12 @@ def replay(options: Options) -> None:
     from alight.app.commands import window
 
     window.replay(options.file)
+
+
+def edit(options: Options) -> None:
+    from alight.app.commands import window
+
+    window.edit(options.file)
 
 
 def record(options: Options) -> Answer:

@@ -46,6 +46,14 @@ def replay(file: Path) -> None:
     open_window(lambda window: PlayerScene(window, loaded)).run()
 
 
+def edit(file: str | None) -> None:
+    from alight.app.editor.document import Document
+    from alight.app.editor.editor_scene import EditorScene
+
+    document = None if file is None else Document.typed(file)
+    open_window(lambda window: EditorScene(window, document)).run()
+
+
 def record(pilot: str, file: Path, level: str, seed: int, flights: int | None) -> None:
     """Film a replay, or the flights that `watch` shows with the same seed."""
     from alight.app.film.render import save_clip

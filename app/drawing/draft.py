@@ -3,6 +3,7 @@
 Nothing is cut or joined. Rock fills the world, tunnels are painted over it, and terrain over them.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +12,7 @@ import shapely
 from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import Canvas
 from alight.app.drawing.facets import triangulated
-from alight.app.drawing.looks import look_of
+from alight.app.drawing.looks import Look, look_of
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, mixed, rgb
 from alight.sim.level_format import Level, Rock, Tunnel
@@ -19,33 +20,76 @@ from alight.sim.state import Array
 
 # A tunnel's shape is kept in runs of this many points, so that moving one point makes one run again.
 RUN = 24
-ROW = 2
+ROW, FLOOR = 2, 2.5
+# Lighting the floors paints every tunnel twice, so it is left out above this many triangles.
+MOST_LIT = 4000
 
 
 def draft(canvas: Canvas, rect: Rect, camera: Camera, level: Level) -> None:
     """Fill `rect`."""
     look = look_of(level)
-    air, rock = rgb(look.haze[1]), mixed(look.deep, look.lit, 0.2)
     with canvas.clipped(rect):
-        _fill(canvas, np.array([[rect.x, rect.y, rect.right, rect.bottom]]), rock if level.tunnel else air)
-        if level.tunnel:
-            corners = camera.of(np.concatenate([_bored(tunnel) for tunnel in level.tunnel]))
-            canvas.quads(corners[_touching(corners, rect)], air, opaque=True)
-        if level.terrain:
-            outlines = [_outline(each) for each in level.terrain]
-            edges = camera.of(np.concatenate(outlines))
-            owner = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
-            _fill(canvas, _spans(edges, owner, rect), rock)
-            starts, ends = edges[_touching(edges, rect)].T
-            canvas.segments(starts, ends, look.rim, 1)
-        floor = min(rect.bottom, camera.origin.imag)
-        _fill(canvas, np.array([[rect.x, floor, rect.right, rect.bottom]]), look.deep)
+        _fill(
+            canvas, np.array([[rect.x, rect.y, rect.right, rect.bottom]]), _rock(look) if level.tunnel else _air(look)
+        )
+        _tunnels(canvas, rect, camera, look, level.tunnel, FLOOR)
+        _rocks(canvas, rect, camera, look, level.terrain)
+        _ground(canvas, rect, camera, look)
+
+
+def draft_over(canvas: Canvas, rect: Rect, camera: Camera, level: Level, shape: Tunnel | Rock) -> None:
+    """Add one of a level's shapes to a draft of all the others."""
+    look = look_of(level)
+    if isinstance(shape, Tunnel):
+        corners, radius = camera.of(_points(shape)), camera.zoom * shape.width / 2
+        left, top = corners.real.min() - radius, corners.imag.min() - radius
+        rect = Rect(left, top, corners.real.max() + radius - left, corners.imag.max() + radius - top).within(rect)
+    with canvas.clipped(rect):
+        _tunnels(canvas, rect, camera, look, [shape] if isinstance(shape, Tunnel) else [], 0)
+        _rocks(canvas, rect, camera, look, level.terrain if isinstance(shape, Tunnel) else [shape])
+        _ground(canvas, rect, camera, look)
+
+
+def _air(look: Look) -> Colour:
+    return rgb(look.haze[1])
+
+
+def _rock(look: Look) -> Colour:
+    return mixed(look.deep, look.lit, 0.2)
+
+
+def _tunnels(canvas: Canvas, rect: Rect, camera: Camera, look: Look, tunnels: Sequence[Tunnel], floor: float) -> None:
+    """`floor` is the thickness of the light that lies along their floors."""
+    if tunnels:
+        corners = camera.of(np.concatenate([_bored(tunnel) for tunnel in tunnels]))
+        corners = corners[_touching(corners, rect)]
+        if floor and len(corners) < MOST_LIT:
+            canvas.quads(corners + 1j * floor, look.cover, opaque=True)
+        canvas.quads(corners, _air(look), opaque=True)
+
+
+def _rocks(canvas: Canvas, rect: Rect, camera: Camera, look: Look, rocks: Sequence[Rock]) -> None:
+    if rocks:
+        outlines = [_outline(each) for each in rocks]
+        edges = camera.of(np.concatenate(outlines))
+        owner = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
+        _fill(canvas, _spans(edges, owner, rect), _rock(look))
+        starts, ends = edges[_touching(edges, rect)].T
+        canvas.segments(starts, ends, look.cover, 1)
+
+
+def _ground(canvas: Canvas, rect: Rect, camera: Camera, look: Look) -> None:
+    _fill(canvas, np.array([[rect.x, min(rect.bottom, camera.origin.imag), rect.right, rect.bottom]]), look.deep)
+
+
+def _points(shape: Tunnel | Rock) -> Array:
+    return np.asarray(np.array(shape.points, float) @ np.array([1, 1j]))
 
 
 @lru_cache(maxsize=4096)
 def _bored(tunnel: Tunnel) -> Array:
     """Quads that fill a tunnel, [quads, 4]."""
-    points = np.array(tunnel.points, float) @ np.array([1, 1j])
+    points = _points(tunnel)
     runs = (points[first : first + RUN + 1] for first in range(0, max(1, len(points) - 1), RUN))
     # Measured from its first point, a run is the same wherever the tunnel is dragged.
     return np.concatenate([run[0] + _run(((run - run[0]).round(4) + 0).tobytes(), tunnel.width) for run in runs])
@@ -62,7 +106,7 @@ def _run(points: bytes, width: float) -> Array:
 @lru_cache(maxsize=4096)
 def _outline(rock: Rock) -> Array:
     """[edges, 2]"""
-    points = np.array(rock.points, float) @ np.array([1, 1j])
+    points = _points(rock)
     return np.array([points, np.roll(points, -1)]).T
 
 

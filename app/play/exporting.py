@@ -92,4 +92,4 @@ class Filming(Scene):
 
 
 def _stem(level: Level) -> str:
-    return name_from(level.title or level.name).lower().replace(" ", "-")
+    return sharing.file_stem(level.title or level.name)

@@ -105,9 +105,11 @@ class LevelsScene(Scene):
         w.label(ui, stack.take(26), level.title, theme.HEADING, bold=True)
         w.paragraph(ui, stack.take(46), lock or level.about, 16, theme.ACCENT if lock else theme.MUTED)
         self.details(ui, stack.take(80), stack.take(theme.ROW), level)
-        start, export = stack.take(42).columns(2)
+        start, edit, export = stack.take(42).columns(3)
         if w.button(ui, start, self.title, primary=True, enabled=not lock, name="Start") or (opened and not lock):
             self.start(level)
+        if w.button(ui, edit, "Edit"):
+            self.window.on_edit(level)
         if w.button(ui, export, "Export…"):
             export_level(self.window, level)
 

@@ -9,9 +9,9 @@ from alight.app.drawing.rect import Rect
 from alight.app.play.exporting import offer_export
 from alight.app.play.fly_scene import FlyScene
 from alight.app.play.logbook import MOST_RECENT, Entry, Logbook
-from alight.app.play.opening import choose_file
 from alight.app.play.records import award, clock, flier_of
 from alight.app.play.replay_scene import PlayerScene
+from alight.app.shell.file_chooser import choose_file
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.models.store import ACE, Store

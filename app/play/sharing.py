@@ -52,20 +52,21 @@ def stamped(replay: Replay, name: str) -> Replay:
 
 def level_bytes(level: Level) -> bytes:
     """The level's own file, with its comments, if that still says the same."""
-    import tomlkit
+    from alight.sim.level_text import text_of
 
     try:
         if level.path and load_level(level.path) == level:
             return level.path.read_bytes()
     except (AlightError, OSError):
         pass
-    return tomlkit.dumps(level.table()).encode()
+    return text_of(level).encode()
 
 
 def add_level(path: Path) -> Level:
     """Put a level's file among the player's levels."""
     level = load_level(path)
-    return _listed(level) or load_level(_store(path.read_bytes(), data_folder() / "levels", path.stem, ".toml"))
+    same = next((each for each in _known_levels() if replace(each, name=level.name) == level), None)
+    return same or load_level(_store(path.read_bytes(), data_folder() / "levels", path.stem, ".toml"))
 
 
 def add_replay(path: Path) -> Replay:
@@ -74,27 +75,33 @@ def add_replay(path: Path) -> Replay:
     stem = " - ".join(filter(None, [replay.flier or replay.owner, replay.level.title]))
     with naming(path):
         _store(path.read_bytes(), Logbook().folder, f"{name_from(stem)} flight", SUFFIX)
-        if not _listed(replay.level):
+        # An older replay may describe a shipped level in other words, so only its physics and title count.
+        if all((each.identity, each.title) != (replay.level.identity, replay.level.title) for each in _known_levels()):
             _store(level_bytes(replay.level), data_folder() / "levels", f"{name_from(stem)} level", ".toml")
     return replay
 
 
-def _listed(level: Level) -> Level | None:
-    """The level in the player's lists that has the same physics and title."""
-    known = (*campaign(), *own_levels()[0])
-    return next((each for each in known if (each.identity, each.title) == (level.identity, level.title)), None)
+def file_stem(title: str) -> str:
+    return name_from(title).lower().replace(" ", "-")
+
+
+def free_path(folder: Path, stem: str, suffix: str) -> Path:
+    """With a name that no other file has in any letter case."""
+    taken, stem = {path.name.casefold() for path in folder.glob("*")}, stem.lstrip(".") or "shared"
+    names = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
+    return folder / next(name for name in names if name.casefold() not in taken)
+
+
+def _known_levels() -> list[Level]:
+    return campaign() + own_levels()[0]
 
 
 def _store(content: bytes, folder: Path, stem: str, suffix: str) -> Path:
-    """Under a name that no other file has in any letter case. A file that is there already is not copied again."""
-    present = list(folder.glob(f"*{suffix}"))
-    for path in present:
+    """A file that is there already is not copied again."""
+    for path in folder.glob(f"*{suffix}"):
         if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
             return path
-    taken, stem = {path.name.casefold() for path in folder.glob("*")}, stem.lstrip(".") or "shared"
-    names = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
-    path = folder / next(name for name in names if name.casefold() not in taken)
-    write_bytes(path, content)
+    write_bytes(path := free_path(folder, stem, suffix), content)
     return path
 
 

@@ -18,6 +18,11 @@ COLUMNS = [w.Column(weight=5), w.Column(align=1)]
 _last_folder: WeakKeyDictionary[Window, Path] = WeakKeyDictionary()
 
 
+def choose_file(window: Window) -> None:
+    """The file opens as if it had been dropped on the window."""
+    ask_what_to_open(window, "Open a level, a pilot or a replay", "", window.on_drop, (".toml", ".onnx", ".replay"))
+
+
 def ask_what_to_open(
     window: Window, title: str, offered: str | Path, read: Callable[[Path], object], suffixes: Sequence[str] = ()
 ) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from alight.app.drawing.canvas import Canvas, Step
 from alight.app.shell.clock import Chore
@@ -22,6 +22,9 @@ from alight.app.widgets.toasts import Toasts
 from alight.app.widgets.ui import Ui
 from alight.app.widgets.view import View
 from alight.sim.errors import AlightError, explain
+
+if TYPE_CHECKING:
+    from alight.sim.level_format import Level
 
 LONGEST_STEP_S = 0.1
 LAYOUT_EVERY_S = 0.5
@@ -52,6 +55,7 @@ class Window:
         self.closed = False
         self.on_quit: Callable[[Window], None] = Window.close
         self.on_drop: Callable[[Path], object] = lambda file: None
+        self.on_edit: Callable[[Level], object] = lambda level: None
         self._objection: View | None = None  # what a scene opened when it would not quit
         self._layout = Chore(LAYOUT_EVERY_S)
         self._shown: list[Step] = []

@@ -93,6 +93,7 @@ def test_each_kind_of_file_opens_and_a_bad_one_changes_nothing(launch, home, dro
         ("new.replay", whole.replace(b'"format": 2', b'"format": 9', 1), "newer"),
         ("huge.replay", bytes(LARGEST_FILE + 1), "larger than"),
         ("photo.png", b"\x89PNG", "not a level"),
+        ("cave.toml.txt", DROP.encode(), "Rename it to cave.toml"),
         ("cargo.toml", b"[package]\nname = 'x'\n", "package"),
         ("new.toml", b"format = 9\n", "newer"),
         ("text.onnx", b"hello", "ONNX"),
@@ -111,6 +112,8 @@ def test_a_clash_of_names_loses_neither_file(drop, flight, tmp_path):
     for path in 2 * [drop, tmp_path / "other" / "Drop.toml"]:
         sharing.add_level(path)
     assert sorted(level.pad.width for level in own_levels()[0]) == [1, 2]
+    drop.write_text("look = 'ice'\n" + DROP)
+    assert sharing.add_level(drop).look == "ice" and len(own_levels()[0]) == 3
     for seed in (1, 2, 2):
         sharing.stamped(replace(flight, seed=seed), "Robin").save(tmp_path / "race.replay")
         sharing.add_replay(tmp_path / "race.replay")

@@ -1,25 +1,21 @@
 """Opens a level, a pilot or a replay that was dropped on the window or chosen from the menu."""
 
-from functools import partial
 from pathlib import Path
 
 from alight.app.hangar.hangar_scene import open_pilot
 from alight.app.play import sharing
 from alight.app.play.fly_scene import FlyScene
 from alight.app.play.replay_scene import PlayerScene
-from alight.app.shell.file_chooser import ask_what_to_open
 from alight.app.shell.window import Window
 from alight.sim.errors import AlightError
 from alight.sim.replay import SUFFIX
 
 
-def choose_file(window: Window) -> None:
-    ask_what_to_open(window, "Open a level, a pilot or a replay", "", partial(open_file, window), list(OPENERS))
-
-
 def open_file(window: Window, path: Path) -> None:
     """Keep a copy in the data folder, and show it. A file that cannot be read changes nothing."""
     opener = OPENERS.get(path.suffix.lower())
+    if path.suffix.lower() == ".txt" and Path(path.stem).suffix.lower() == ".toml":
+        raise AlightError(f"{path}: the name of a level must end in .toml. Rename it to {path.stem}.")
     if opener is None:
         raise AlightError(f"{path}: not a level (.toml), a pilot (.onnx) or a replay ({SUFFIX}).")
     window.scene.blur()
