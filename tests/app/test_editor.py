@@ -1,5 +1,9 @@
 """The editor in the real window."""
 
+import subprocess
+import sys
+import time
+
 import pytest
 
 from alight.app.editor import recovery
@@ -106,7 +110,7 @@ def test_a_cave_is_drawn_flown_trained_on_saved_and_raced_by_a_friend(launch, tm
     game.click("Open a file")
     game.type(str(tmp_path / "flight.replay"))
     game.press("Return")
-    game.sees("Race Robin")
+    game.sees("Against Robin")
     game.press("space")
     game.until(lambda: game.scene.flying.flown)
     assert game.scene.flying.flown.rival.owner == "Robin" and own_levels()[0][0].identity == drawn.identity
@@ -175,24 +179,28 @@ def test_a_file_that_changes_is_followed_and_never_overwritten_unasked(launch, t
     assert (load_level(typed).fuel, len(load_level(typed).tunnel)) == (555, 2)
 
 
-def test_unsaved_work_survives_a_crash(launch, typed, home, tmp_path, monkeypatch):
-    game, scene = editor_on(launch, typed)
-    drag(game, 8 + 4j, 8 + 6j)
-    game.until(lambda: list(home.glob("drafts/*.json")), seconds=0)
-    # What a killed process leaves: the files as they are now, and no lock.
-    (draft,) = home.glob("drafts/*.json")
-    (tmp_path / "after" / "drafts").mkdir(parents=True)
-    (tmp_path / "after" / "drafts" / draft.name).write_bytes(draft.read_bytes())
-    game.close()
-    monkeypatch.setenv("ALIGHT_HOME", str(tmp_path / "after"))
+def test_unsaved_work_survives_a_crash(launch, display, typed, home):
+    def xdotool(*command):
+        return subprocess.check_output(["xdotool", *map(str, command)], text=True, timeout=120).strip()
+
+    with subprocess.Popen([sys.executable, "-m", "alight.app", "edit", typed]) as editor:
+        try:
+            window = xdotool("search", "--sync", "--onlyvisible", "--name", "^Alight$")
+            deadline = time.monotonic() + 120
+            while not list(home.glob("drafts/*.json")):  # Until the first frame there is no map to dig in.
+                assert time.monotonic() < deadline
+                xdotool("mousemove", "--window", window, 640, 200, "click", 1, "sleep", 0.3)
+        finally:
+            editor.kill()
+    assert typed.read_text() == TYPED
     game = launch()
     game.click("Editor")
     assert "your changes to Typed" in game.text
     game.press("Return")
-    assert game.scene.editor.level == scene.editor.level
+    dug = game.scene.editor.level.tunnel
     game.press("ctrl+s", "Escape")
-    assert typed.read_text().startswith("# Mine.") and len(load_level(typed).tunnel) == 2
-    assert not list(tmp_path.glob("after/drafts/*"))
+    assert typed.read_text().startswith("# Mine.") and load_level(typed).tunnel == dug and len(dug) > 1
+    assert not list(home.glob("drafts/*"))
 
 
 def test_any_level_in_the_list_opens_in_the_editor(launch):

@@ -57,7 +57,7 @@ def test_a_flight_is_exported_and_raced_from_another_data_folder(launch, drop, t
     monkeypatch.setenv("ALIGHT_HOME", str(tmp_path / "friend"))
     game = launch()
     game.drop(tmp_path / "robin.replay")
-    game.sees("Race Robin")
+    game.sees("Against Robin")
     (level,) = own_levels()[0]
     assert level.identity == load_level(drop).identity and Logbook().best(level) is None
     game.press("space")

@@ -42,6 +42,7 @@ def python(*arguments, display=None):
         (["play", "--level=storm"], "Storm"),
         (["watch"], "ace has the controls"),
         (["replay"], "stand-in"),
+        (["edit", "cave:3"], "Drag to dig"),
     ],
 )
 def test_a_command_opens_its_screen_without_torch(display, tmp_path, command, shown):
@@ -56,6 +57,7 @@ def test_a_command_opens_its_screen_without_torch(display, tmp_path, command, sh
     [
         (["play"], "These need no window: alight train"),
         (["play", "--level=clasic"], "Did you mean 'classic'?"),
+        (["edit", __file__], "must end in .toml"),
         (["watch", "nobody"], "unknown pilot"),
         (["replay", __file__], "not an Alight replay"),
         (["record", "ace", "clip.mp4"], ".gif"),
