@@ -183,7 +183,7 @@ class Level(Description):
 
     def table(self) -> dict[str, Any]:
         """What differs from the defaults, as `level_from` takes it, under the oldest format that can hold it."""
-        table = schema.differences(self)
+        table: dict[str, Any] = schema.differences(self)
         newer = table.keys() & {"size", "look", "medals", "sensors", "stop", "fan", "tunnel"}
         fits_format_1 = not newer and self.drone.usual and self.fuel <= FULL_TANK and self.corners <= 1000
         return table | {"format": 1 if fits_format_1 else FORMAT}
