@@ -106,10 +106,11 @@ PPO_ON_SEVERAL_LEVELS = {
     "epochs": 2,
     "gamma": 0.98,
     "clip": 0.2,
-    "decay": 300_000,
+    "decay": 400_000,
+    "gae_lambda": 0.9,
     "entropy": 0.01,
     "retry": 0.9,
-    "close": 0.8,
+    "close": 0.7,
     "caution": 1,
     "average": 200,
 }

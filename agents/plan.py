@@ -20,12 +20,11 @@ from alight.models.names import check_name, name_from, split_generation
 from alight.models.record import Record
 from alight.models.store import Store
 from alight.sim import schema
-from alight.sim.aids import cautious
 from alight.sim.behaviours import warning
 from alight.sim.errors import AlightError
 from alight.sim.level_format import Level
 from alight.sim.mirror import pivot_for
-from alight.sim.rewards import Reward, load_reward
+from alight.sim.rewards import load_reward
 from alight.sim.sensors import ROUTE_PIVOT, all_fields, fields_for, on_route, pilot_fields
 
 __all__ = ["Plan", "Request", "plan"]
@@ -66,17 +65,13 @@ class Plan:
 
     @property
     def meets_random_levels(self) -> bool:
-        """From the start, or in the background once several levels have been mastered."""
+        """From the start, or in the background once it lands on several levels."""
         return self.request.wants_variety or (self.request.background and len(self.levels) > 1)
 
     @property
     def polishes(self) -> bool:
         """Whether it turns to score and time once it lands on every level."""
         return self.request.background or any(level.is_mission for level in self.levels)
-
-    def paid(self, reward: Reward) -> dict[str, float]:
-        """What the learner is paid for this reward. One that the user chose is paid as it stands."""
-        return dict(reward) if self.record.reward else cautious(reward, self.aids.caution)
 
     def warnings(self) -> list[str]:
         """What is worth saying before training starts."""

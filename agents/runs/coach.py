@@ -1,26 +1,23 @@
 """Steers a run from its checks: where the practice goes, what is set aside, and when there is nothing more to gain."""
 
-from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from alight.agents.plan import Plan
 from alight.agents.runs.curriculum import Curriculum
 from alight.agents.runs.headway import Headway, where_flights_end
+from alight.agents.runs.pay import Pay
 from alight.models.endless import Endless
 from alight.models.events import Reason
 from alight.models.promotion import Trial
-from alight.sim.rewards import load_reward
 
 if TYPE_CHECKING:
     from alight.models.judge import Verdict
 
 MASTERED_RATE = 0.95
-VARIETY_SHARE, POLISHING_VARIETY_SHARE = 0.6, 0.25
+VARIETY_SHARE, BACKGROUND_VARIETY_SHARE = 0.6, 0.25
 REHEARSAL_SHARE = 0.4
 # A mission takes longer to fly than a one-screen level, and has more to learn.
 MISSION_SHARE = 2
-# Above this rate on its missions, the price of speed is discounted at each check, down to a share of the usual.
-SURE_RATE, SPEED_DISCOUNT, CHEAPEST_SPEED = 0.99, 0.75, 0.02
 DEFAULT_BUDGET_S = 600.0
 
 
@@ -38,8 +35,7 @@ class Coach:
         self._said_stuck: set[str] = set()
         self._gained_at = self._reviewed_at = 0.0
         self._decisions = 0
-        self._missions = {level.name for level in plan.levels if level.is_mission}
-        self._polishing = False
+        self._pay = Pay(plan)
         if request.wants_variety:
             curriculum.variety = VARIETY_SHARE
 
@@ -61,9 +57,7 @@ class Coach:
                 self._gained_at = seconds
         self._decisions, self._reviewed_at = decisions, seconds
         notices += self._find_stuck(trial)
-        if self._polishing or (self._plan.polishes and not self._unlearned()):
-            self._polish(trial)
-            self._polishing = True
+        self._set_pay(trial)
         self._share_out(trial)
         return notices
 
@@ -122,6 +116,16 @@ class Coach:
         self.set_aside[name] = why
         return {"text": f"{name} is set aside: {why}", "level": name}
 
+    def _set_pay(self, trial: Trial) -> None:
+        """Once the pilot lands wherever it can, turn to its score and to its time on missions."""
+        plan, curriculum = self._plan, self._curriculum
+        self._pay.polishing |= plan.polishes and not self._unlearned()
+        if flown := [trial[level.name] for level in plan.levels if level.name not in self.set_aside]:
+            self._pay.review(flown)
+        curriculum.reward = self._pay.reward()
+        if plan.meets_random_levels and not curriculum.variety and self._pay.lands:
+            curriculum.variety = BACKGROUND_VARIETY_SHARE
+
     def _share_out(self, trial: Trial) -> None:
         """The weakest levels get the most drones. One that is set aside keeps only enough to hold what it has."""
         shares: list[float] = []
@@ -135,23 +139,3 @@ class Coach:
             # However much there is to rehearse, the level that was asked for keeps half of the drones.
             shares[0] = max(shares[0], sum(shares[1:]))
         self._curriculum.shares = shares if any(shares) else []
-
-    def _polish(self, trial: Trial) -> None:
-        """The pilot lands wherever it can: turn to its score, its time on missions, and random levels."""
-        plan, curriculum = self._plan, self._curriculum
-        if plan.meets_random_levels:
-            curriculum.variety = max(curriculum.variety, POLISHING_VARIETY_SHARE)
-        if plan.record.reward:
-            return
-        reward = plan.paid(load_reward("polish"))
-        # Speed costs less for as long as nearly every mission is completed. A later run goes on from there.
-        earlier = curriculum.reward if self._polishing else plan.card.reward if plan.card else {}
-        price = earlier.get("speeding") or reward["speeding"]
-        rates = [trial[name].landing_rate for name in self._missions - self.set_aside.keys()]
-        if rates and min(rates) < MASTERED_RATE:
-            price /= SPEED_DISCOUNT
-        elif rates and fmean(rates) >= SURE_RATE:
-            price *= SPEED_DISCOUNT
-        curriculum.reward = reward | {
-            "speeding": min(max(price, reward["speeding"]), CHEAPEST_SPEED * reward["speeding"])
-        }

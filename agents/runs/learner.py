@@ -16,6 +16,7 @@ from alight.agents.runs import checkpoint
 from alight.agents.runs.curriculum import Curriculum
 from alight.agents.runs.hosts import Beside
 from alight.agents.runs.imitation import clone
+from alight.agents.runs.pay import Pay
 from alight.agents.runs.rewiring import rewired
 from alight.models.card import Card, mirror_keys
 from alight.models.pilot import Pilot
@@ -101,7 +102,7 @@ class Learner:
         self.seconds = start.seconds
         self.notices = [*plan.warnings(), *start.notices]
         self.curriculum = Curriculum(
-            plan.all_levels, plan.fields, plan.paid(plan.reward), plan.aids, plan.entry.actions, plan.pivot
+            plan.all_levels, plan.fields, Pay(plan).reward(), plan.aids, plan.entry.actions, plan.pivot
         )
         self.curriculum.changes, self.curriculum.helper = plan.polishes, helper
         self.context = Context(
