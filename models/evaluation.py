@@ -21,6 +21,7 @@ from alight.sim.world import World
 EVALUATION_STREAM = 1
 # What a flight must gain on its way to count as getting on.
 HEADWAY_M = 0.1
+Watch = Callable[[int, int], object]
 
 
 class Flier(Protocol):
@@ -46,6 +47,9 @@ class Flights:
     @classmethod
     def join(cls, several: Iterable["Flights"]) -> "Flights":
         return cls(*map(np.concatenate, zip(*(vars(each).values() for each in several), strict=True)))
+
+    def __getitem__(self, part: slice) -> "Flights":
+        return Flights(*(column[part] for column in vars(self).values()))
 
     @property
     def landed(self) -> Array:
@@ -84,7 +88,7 @@ def evaluate(
     level: Level,
     flights: int,
     seed: int,
-    watch: Callable[[int, int], object] | None = None,
+    watch: Watch | None = None,
     patience_s: float | None = None,
 ) -> Flights:
     """Fly the first `flights` starts of `seed`.
@@ -93,14 +97,20 @@ def evaluate(
     flying stops, and the flights that are left count as failures. With `patience_s`, a flight that makes no headway
     for so long is timed out at once.
     """
-    starts = Starts(level, (seed, EVALUATION_STREAM))
-    drones = min(flights, max(128, min(flights // 3, 1024)))
-    return _fly(pilot, level, starts.take, drones, flights, watch, patience_s)
+    # A step costs nearly the same for few drones as for many, so a mission's long flights go all at once.
+    drones = min(flights, max(512 if level.is_mission else 128, min(flights // 3, 1024)))
+    return _fly(pilot, level, starts_of(level, seed).take, drones, flights, watch, patience_s)
 
 
-def fly(pilot: Flier, level: Level, starts: State, patience_s: float | None = None) -> Flights:
+def starts_of(level: Level, seed: int) -> Starts:
+    return Starts(level, (seed, EVALUATION_STREAM))
+
+
+def fly(
+    pilot: Flier, level: Level, starts: State, patience_s: float | None = None, watch: Watch | None = None
+) -> Flights:
     """Fly these very starts."""
-    return _fly(pilot, level, lambda count: starts[:count], len(starts), len(starts), None, patience_s)
+    return _fly(pilot, level, lambda count: starts[:count], len(starts), len(starts), watch, patience_s)
 
 
 def _fly(
@@ -109,7 +119,7 @@ def _fly(
     take: Callable[[int], State],
     drones: int,
     flights: int,
-    watch: Callable[[int, int], object] | None,
+    watch: Watch | None,
     patience_s: float | None,
 ) -> Flights:
     world, flown = World(level, take(drones)), np.arange(drones)  # -1 where a drone has no flight left

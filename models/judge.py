@@ -11,7 +11,7 @@ import numpy as np
 from alight.models.endless import AnyLevel
 from alight.models.evaluation import Flights
 from alight.models.learned import LEARNED_RATE
-from alight.models.measuring import CHECK_PATIENCE_S, RESULT_PATIENCE_S, flights_on, result_of
+from alight.models.measuring import CHECK_PATIENCE_S, flights_on, measure, result_of
 from alight.models.pilot import Pilot
 from alight.models.promotion import Trial, beats, clearly_worse, landing_rate
 from alight.models.record import Result
@@ -169,9 +169,8 @@ class Judge:
         flights = max(FEWEST_PER_LEVEL, REPORT_FLIGHTS // len(self._levels))
         for level in self._levels:
             if level.name not in self._reported:
-                count = FEWEST_PER_LEVEL if level.is_mission else flights
-                flown = flights_on(self.best, level, count, self._new_seed(), self._pulse, RESULT_PATIENCE_S)
-                self._verdict.results[level.name] = result_of(self.best, level, flown)
+                count = LOOK_FLIGHTS if level.is_mission else flights
+                self._verdict.results[level.name] = measure(self.best, level, count, self._new_seed(), self._pulse)
                 self._reported.add(level.name)
 
     def _fly(self, pilot: Pilot, flights: int = LOOK_FLIGHTS) -> Trial:

@@ -1,18 +1,17 @@
 """Flies a pilot on a level or on an endless supply of them, for a check or for a result."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from alight.models.endless import AnyLevel, Endless
-from alight.models.evaluation import Flier, Flights, evaluate, fly
+from alight.models.evaluation import Flier, Flights, Watch, evaluate, fly, starts_of
 from alight.models.record import Result, mean_seconds
 from alight.sim.level_format import Level
 from alight.sim.starts import fixed_start
+from alight.sim.state import State
 
 FLIGHTS_PER_CAVE, MOST_CAVES = 16, 32
 # How long a flight may make no headway. For a result, that is as long as a whole one-screen flight may last.
 CHECK_PATIENCE_S, RESULT_PATIENCE_S = 6.0, 15.0
-Watch = Callable[[int, int], object]
 
 
 def flights_on(
@@ -34,7 +33,12 @@ def flights_on(
 
 
 def measure(pilot: Flier, level: AnyLevel, flights: int, seed: int = 0, watch: Watch | None = None) -> Result:
-    return result_of(pilot, level, flights_on(pilot, level, flights, seed, watch, RESULT_PATIENCE_S))
+    if not (isinstance(level, Level) and level.is_mission):
+        return result_of(pilot, level, flights_on(pilot, level, flights, seed, watch, RESULT_PATIENCE_S))
+    # Flown alone, the fixed start would take nearly as long as all the others.
+    starts = State.join([fixed_start(level), starts_of(level, seed).take(flights)])
+    flown = fly(pilot, level, starts, RESULT_PATIENCE_S, watch)
+    return Result.of(level, pilot.card.generation, flown[1:], mean_seconds(flown[:1]))
 
 
 def result_of(pilot: Flier, level: AnyLevel, flown: Flights) -> Result:

@@ -17,13 +17,13 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> AlightError:
-    """The error for a name that is not among the known ones, with the nearest as a suggestion."""
+def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> AlightError:
+    """The error for a name that is not among the known ones, with the nearest as a suggestion. `advice` replaces the list."""
     names = list(known)
     nearest = get_close_matches(name[:100].lower(), names, n=1)
     suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
     listed = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
-    return AlightError(f"unknown {kind} {quoted(name)}.{suggestion} Choose from: {listed}.")
+    return AlightError(f"unknown {kind} {quoted(name)}.{suggestion} {advice or f'Choose from: {listed}.'}")
 
 
 def explain(error: AlightError | OSError) -> str:

@@ -281,8 +281,8 @@ def check_fields(fields: Sequence[str]) -> None:
         raise AlightError("fields must be a list of field names, each given once.")
     for name in fields:
         if name not in MIRRORS:
-            advice = "A sensor of your own is known only to a program that has run the file which declares it."
-            raise AlightError(f"{unknown('field', str(name), MIRRORS)} {advice}")
+            advice = "If it is a sensor of your own, run the file that declares it first: --sensors FILE.py."
+            raise unknown("field", str(name), MIRRORS, advice)
 
 
 def mirror_of(fields: Sequence[str]) -> tuple[Array, Array]:
