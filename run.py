@@ -61,6 +61,8 @@ def install(extra):
         print("PyTorch's CPU build cannot be reached. Taking the ordinary one, which is far larger.", flush=True)
     if not pip(TORCH, "-e", f"{ROOT}[{extra}]" if extra else ROOT):
         sys.exit("Alight is not installed yet: pip says why above. docs/setup.md lists the systems that have wheels.")
+    # pip compiles all but an editable install, and Python may be set not to.
+    succeeds(PYTHON, "-m", "compileall", *(ROOT / name for name in ("sim", "models", "agents", "app")), quiet=True)
     for each in {mark, VENV / "installed-game"}:
         each.write_bytes(wanted)
 

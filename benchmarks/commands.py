@@ -24,6 +24,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+import psutil
 import stand_in
 
 from alight.models.store import ACE_FILE, Store
@@ -69,12 +70,16 @@ def alight(home: Path, command: str, program: list[str] = ALIGHT) -> Cost:
         process = subprocess.Popen(
             [*program, *command.split()], env=environment, cwd=home, stdout=output, stderr=errors
         )
-        _, status, used = os.wait4(process.pid, 0)
+        watched, peak = psutil.Process(process.pid), 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            peak = max(peak, watched.memory_info().rss)
+            time.sleep(0.005)
+        _, status, used = ended
         took = time.perf_counter() - began
         output.seek(0), errors.seek(0)
         if status:
             sys.exit(f"alight {command} failed: {errors.read()}")
-        return Cost(took, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000, output.read())
+        return Cost(took, used.ru_utime + used.ru_stime, peak / 1e6, output.read())
 
 
 def answer(home: Path, command: str) -> dict[str, Any]:
@@ -161,6 +166,7 @@ def campaign(home: Path, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed Alight does not compile itself at each start.
     parts = {part.__name__: part for part in (listings, windows, work, train, campaign)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -24,10 +24,7 @@ CAVE_PREFIX = "cave:"
 
 
 def level_from(table: object, name: str, path: Path | None = None) -> Level:
-    schema.check_format(table, FORMAT)
-    read = schema.read(Level, table)
-    title = schema.convert(name.replace("-", " ").replace("_", " ")[:40].capitalize(), str, schema.Rule(), "name")
-    level = replace(read, name=name, path=path, title=read.title or title)
+    level = _unchecked(table, name, path)
     check_starts(level)
     return level
 
@@ -49,7 +46,10 @@ def load_level(level: "str | Path | Level") -> Level:
     """A level by its name or by the path of a `.toml` file."""
     if isinstance(level, Level):
         return level
-    typed, files = str(level).strip(), level_files()
+    typed = str(level).strip()
+    if typed.lower() in shipped_names():
+        return _shipped(typed.lower())
+    files = level_files()
     if typed.lower().endswith(".toml"):
         path = typed_path(typed)
         names = {real_path(file): name for name, file in files.items()}
@@ -114,7 +114,16 @@ def _free_name(path: Path, taken: set[str]) -> str:
 
 @cache
 def _shipped(name: str) -> Level:
-    return _read(ASSETS / "levels" / f"{name}.toml", name)
+    """The tests check their starts, which takes longer than all else in a listing."""
+    path = ASSETS / "levels" / f"{name}.toml"
+    return _unchecked(parse_toml(path.read_text("utf-8")), name, path)
+
+
+def _unchecked(table: object, name: str, path: Path | None) -> Level:
+    schema.check_format(table, FORMAT)
+    read = schema.read(Level, table)
+    title = schema.convert(name.replace("-", " ").replace("_", " ")[:40].capitalize(), str, schema.Rule(), "name")
+    return replace(read, name=name, path=path, title=read.title or title)
 
 
 def _read(path: Path, name: str) -> Level:

@@ -1,5 +1,6 @@
 """The commands that list pilots, levels and algorithms."""
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from alight.app.commands.options import Answer, Commands, Options, command, table, warn
@@ -19,11 +20,11 @@ def add(commands: Commands) -> None:
 
 
 def pilots(options: Options) -> Answer:
-    from alight.models.standings import standings
+    from alight.models.standings import identity_now, standings
     from alight.models.store import ACE, Store
     from alight.sim.schema import table_of
 
-    store = Store()
+    store, identity_of = Store(), cache(identity_now)
     (records, problems), selected, ace = store.records(), store.selected(), store.load(ACE).card
     listed: list[dict[str, Any]] = [
         {
@@ -43,7 +44,7 @@ def pilots(options: Options) -> Answer:
             "decisions": record.decisions,
         }
         kept = [generation.number for generation in record.generations]
-        stands = standings(record)
+        stands = standings(record, identity_of)
         results = {name: table_of(each.result) | {"outdated": each.outdated} for name, each in stands.items()}
         learned = [each.name for each in record.learned.values()]
         is_selected = record.name == selected

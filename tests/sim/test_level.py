@@ -14,6 +14,10 @@ def levels(home):
     return home / "levels"
 
 
+def test_every_shipped_level_passes_the_checks_of_a_players_file():
+    assert [load_level(level.path) for level in campaign()] == campaign()
+
+
 def test_the_campaign_opens_with_the_tutorial_and_classic_is_every_default():
     first, classic, *rest = school()
     assert first.tutorial and len(rest) == 9 and campaign()[:11] == school()
