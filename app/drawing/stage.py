@@ -18,7 +18,7 @@ from alight.sim.state import Outcome, State
 TOP, BOTTOM = 60, 52
 # A drone that cuts its thrust when its parcel touches down falls the length of the rope.
 SETTING_DOWN_M = 0.6
-WRECK, GHOST = theme.rgb(0x7A5A66), faded(theme.WHITE, 0.55)
+WRECK, GHOST = theme.rgb(0x7A5A66), faded(theme.WHITE, 0.7)
 
 
 class Stage:

@@ -6,8 +6,8 @@ from alight.app import widgets as w
 from alight.app.drawing import theme
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
-from alight.app.train.run_view import SwarmView
 from alight.app.train.swarm import Swarm, TimeLapse
+from alight.app.train.swarm_view import SwarmView
 from alight.models.store import ACE, Store
 from alight.sim.level_format import Level
 from alight.sim.state import LANDED, Array

@@ -9,7 +9,7 @@ from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour
 from alight.app.lab.experiment import Experiment
 from alight.app.shell.window import Window
-from alight.app.train.run_view import SwarmView
+from alight.app.train.swarm_view import SwarmView
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 

@@ -13,6 +13,8 @@ from alight.app.shell.file_chooser import ask_what_to_open, ask_where_to_save
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.sim.behaviours import LANDING
+from alight.sim.errors import AlightError
+from alight.sim.level import load_level
 from alight.sim.rewards import TERMS, load_reward
 
 SLIDER_STEPS = 100
@@ -35,7 +37,7 @@ class RewardScene(Scene):
         return key == TRAIN_KEY
 
     def drop(self, file: Path) -> None:
-        if file.suffix.lower() == ".toml":
+        if file.suffix.lower() == ".toml" and not _is_level(file):
             self._open(file)
         else:
             super().drop(file)
@@ -115,3 +117,11 @@ class RewardScene(Scene):
     def _save(self, file: Path) -> None:
         self.experiment.save(file)
         self._file = file
+
+
+def _is_level(file: Path) -> bool:
+    try:
+        load_level(file)
+    except AlightError:
+        return False
+    return True

@@ -120,16 +120,13 @@ class Inside:
             w.label(ui, rect, whole, theme.SMALL, colour, RIGHT)
 
         row(heading, "now", "flight", theme.FAINT)
-        height = min(LINE, (stack.rest.height - 36) / len(seen.paid) - 2)
+        # Where there is no room for every term, those that have paid the least give way.
+        largest = sorted(seen.paid, key=lambda name: -abs(seen.paid[name][1]))[: int(stack.rest.height - 32) // LINE]
         for name, (now, whole) in seen.paid.items():
-            line = stack.take(height)
-            w.label(ui, line, name.replace("_", " ").capitalize(), min(theme.SMALL, height + 2))
-            row(
-                line,
-                f"{now:+.2f}" if now else "0",
-                f"{whole:+.2f}" if whole else "0",
-                theme.TEXT if now else theme.MUTED,
-            )
+            if name in largest:
+                line, colour = stack.take(LINE - 2), theme.TEXT if now else theme.MUTED
+                w.label(ui, line, name.replace("_", " ").capitalize(), theme.SMALL)
+                row(line, f"{now:+.2f}" if now else "0", f"{whole:+.2f}" if whole else "0", colour)
 
     def _ranges(self, ui: w.Ui, heading: Rect, stack: Stack, seen: Insight) -> None:
         w.label(ui, heading, "on" if self._senses_rock() else "it has none", theme.SMALL, theme.FAINT, RIGHT)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 # By key: what it does in a word or two, and the deed.
 Actions = dict[str, tuple[str, Callable[[], object]]]
-PROBLEM_BELOW = 190  # the clock, the map and the banner
 
 
 class StageScene(Scene):
@@ -105,10 +104,8 @@ class StageScene(Scene):
             card = Rect(area.right, TOP + 4, inside.WIDTH - 10, area.height - 12)
             self.inside.draw_panel(ui, w.panel(ui, card, theme.CARD).inset(0, -4))
         if self._problem:
-            text = self._problem.text
-            canvas.caption(
-                text[:1].upper() + text[1:], area.centre[0], area.y + PROBLEM_BELOW, theme.BAD, area.width - 40
-            )
+            strip, area = area.cut_bottom(34, 0)
+            canvas.caption(w.sentence(self._problem.text), *strip.centre, theme.BAD, area.width - 40)
         self.draw_front(ui, area)
         actions, bar = self._all_actions(), ui.rect.cut_bottom(BOTTOM)[0].inset(12, 0)
         if clicked := w.hints(ui, bar, [(key, words) for key, (words, _) in actions.items()]):

@@ -103,7 +103,7 @@ class WatchScene(StageScene):
             if not watching.by_hand:
                 tip = f"Take over with a thruster key, or drag {things}."
             words, colour = (f"Paused. {tip}", theme.TEXT) if watching.paused else (tip, theme.MUTED)
-            ui.canvas.caption(words, area.centre[0], area.y + 16, colour)
+            ui.canvas.caption(words, area.centre[0], area.bottom - 20 if self.level.is_mission else area.y + 16, colour)
 
     def _step(self) -> None:
         self.watching.step_decision()

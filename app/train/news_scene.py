@@ -9,7 +9,6 @@ from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.news import News
 from alight.app.train.swarm_scenes import BeforeAndAfterScene
-from alight.app.train.words import sentence
 from alight.app.widgets.lists import ROW_HEIGHT
 
 REFRESH_EVERY_S = 0.5
@@ -41,7 +40,7 @@ class NewsScene(Scene):
 
     def draw(self, ui: w.Ui) -> None:
         news, changes = self.news, self.news.changes[:MOST_CHANGES]
-        remarks = [*map(sentence, news.remarks[-MOST_REMARKS:])]
+        remarks = [*map(w.sentence, news.remarks[-MOST_REMARKS:])]
         if others := len(news.changes) - len(changes):
             remarks.insert(0, f"Before and after has {others} more.")
         words = f"Background training ended early: {news.error}" if news.error else " ".join(remarks)

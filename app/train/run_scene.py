@@ -18,11 +18,11 @@ from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train import story_card
 from alight.app.train.charts import draw_charts
-from alight.app.train.run_view import SwarmView
 from alight.app.train.story import Story
+from alight.app.train.swarm_view import SwarmView
 from alight.app.train.training import training_of
 from alight.app.train.versus import your_figure
-from alight.app.train.words import outcome_of, sentence
+from alight.app.train.words import outcome_of
 from alight.models.endless import CAVES, AnyLevel
 from alight.sim.level_format import Level
 
@@ -124,7 +124,7 @@ class RunScene(Scene):
         if self.run.over:
             return outcome_of(self.run)
         if self.run.state == "training" and (stuck := self.story.stuck):
-            return sentence(stuck["text"]), theme.ACCENT
+            return w.sentence(stuck["text"]), theme.ACCENT
         if self.charts and self.run.state == "training":
             return (
                 "Every figure is against the seconds of this run. The line marks the generation in view.",

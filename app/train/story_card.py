@@ -6,7 +6,7 @@ from alight.app.drawing.canvas import CENTRE, RIGHT
 from alight.app.drawing.rect import Rect, Stack
 from alight.app.train.story import Story
 from alight.app.train.swarm import Swarm
-from alight.app.train.words import colour_of_rate, duration, sentence
+from alight.app.train.words import colour_of_rate, duration
 
 PADDING, LINE = 16, 24
 WAITING = "Each generation is the pilot at one moment of its training. A hundred drones will fly each in turn."
@@ -16,7 +16,7 @@ def draw_card(ui: w.Ui, rect: Rect, story: Story) -> None:
     """It hangs from the top of `rect`, as long as its content needs."""
     swarm, width = story.lapse.swarm, rect.width - 2 * PADDING
     about = _about(story, swarm) if swarm else story.lapse.problem or ("" if story.run.over else WAITING)
-    notices = " ".join(map(sentence, story.notices[-2:]))
+    notices = " ".join(map(w.sentence, story.notices[-2:]))
     about_height = w.paragraph_height(ui, width, about, theme.SMALL)
     notices_height = w.paragraph_height(ui, width, notices, theme.SMALL) + 12 if notices else 0
     listed = LINE * len(story.told) + 12 if story.told else 0

@@ -30,16 +30,22 @@ PUT_BACK_EVERY = 20
 HEADWAY_M = 0.5
 # How far the drones are spread round a level's only start, at which they would all be one.
 NUDGE_M = 0.4
+# On a mission they set off in a stream, this many frames apart, since on its map they would be one blot.
+APART_FRAMES = 1.5
 
 
 class Swarm:
-    """Drones that start together and share one pad. In `state`, a flight that has ended stays as it ended."""
+    """Drones that share one pad. In `state`, a flight that has ended stays as it ended."""
 
     def __init__(self, pilot: Pilot, level: Level, seed: int, drones: int = DRONES) -> None:
         self.pilot, self.level = pilot, level
         self.nudged = not level.is_mission and all(span.low == span.high for span in (level.drone.x, level.drone.y))
         self._world = World(level, _starts_round_one_pad(_spread(level) if self.nudged else level, seed, drones))
         self.state = self.before = self._world.state
+        apart = APART_FRAMES if level.is_mission and not level.pad.moves else 0
+        self._late = (apart * np.arange(len(self.state))).astype(int)
+        # All are flown together, and each is shown as it was `_late` frames ago.
+        self._recent = np.repeat(self.state.table[None], self._late.max() + 1, axis=0)
         self.frames = self.quiet_frames = 0
         self._nearest = self.state.path.copy()
 
@@ -54,13 +60,14 @@ class Swarm:
     def step(self) -> None:
         """One frame."""
         world, self.before = self._world, self.state
-        ended = self.before.outcome > 0
+        flown = State(self._recent[self.frames % len(self._recent)])
+        ended = flown.outcome > 0
         if self.frames % self.pilot.card.frames_per_decision == 0:
             self._throttles = self.pilot.throttles(self.level, world.sensed)
         if self.frames % PUT_BACK_EVERY == 0 and ended.any():
-            world.place(ended.nonzero()[0], self.before[ended])
+            world.place(ended.nonzero()[0], flown[ended])
         world.advance(self._throttles)
-        self.state = state = State(np.where(ended, self.before.table, world.state.table))
+        state = State(np.where(ended, flown.table, world.state.table))
         self.frames += 1
         if self.level.pad.moves:
             # What has landed rides along with the pad.
@@ -71,6 +78,9 @@ class Swarm:
                 x += across
                 y += up
             state.table[PAD] = pad
+        self._recent[self.frames % len(self._recent)] = state.table
+        moments = (self.frames - self._late) % len(self._recent)
+        self.state = state = State(self._recent[moments, :, np.arange(len(moments))].T.copy())
         headway = (state.path < self._nearest - HEADWAY_M) & self.level.is_mission
         self._nearest[headway] = state.path[headway]
         eventful = headway.any() or (state.outcome != self.before.outcome).any()

@@ -6,8 +6,8 @@ from alight.app.drawing.canvas import CENTRE
 from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.news import News
-from alight.app.train.run_view import SwarmView
 from alight.app.train.swarm import TimeLapse
+from alight.app.train.swarm_view import SwarmView
 from alight.app.train.words import duration
 from alight.models.record import Record
 from alight.models.store import Store

@@ -12,11 +12,11 @@ from alight.app.shell.scene import Scene
 from alight.app.shell.window import Window
 from alight.app.train.form import LIMITS, Form
 from alight.app.train.run_scene import RunScene
-from alight.app.train.run_view import SwarmView
 from alight.app.train.story import flyable
 from alight.app.train.swarm import TimeLapse
+from alight.app.train.swarm_view import SwarmView
 from alight.app.train.training import training_of
-from alight.app.train.words import colour_of_rate, duration, sentence
+from alight.app.train.words import colour_of_rate, duration
 from alight.sim.level_format import Level
 
 FORM_WIDTH, MOST_PROBLEMS = 440, 160
@@ -125,7 +125,7 @@ class TrainScene(Scene):
     def _problems(self, ui: w.Ui, rect: Rect) -> Rect:
         """A card at the foot of `rect`, if there are any. Returns the room above it."""
         form = self.form
-        if not (text := " ".join(map(sentence, [form.problem] if form.problem else form.warnings))):
+        if not (text := " ".join(map(w.sentence, [form.problem] if form.problem else form.warnings))):
             return rect
         card, above = rect.cut_bottom(
             min(MOST_PROBLEMS, w.paragraph_height(ui, rect.width - 32, text, theme.SMALL)) + 32, 14

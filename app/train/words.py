@@ -3,6 +3,7 @@
 from alight.app.drawing import theme
 from alight.app.drawing.theme import Colour
 from alight.app.jobs.following import FollowedRun
+from alight.app.widgets import sentence
 from alight.models.events import REASONS
 from alight.models.learned import LEARNED_RATE
 
@@ -19,10 +20,6 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f} s"
     minutes, hours = int(seconds // 60), int(seconds // 3600)
     return f"{hours} h {minutes % 60} min" if hours else f"{minutes} min {int(seconds % 60)} s"
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def colour_of_rate(landing_rate: float | None) -> Colour:

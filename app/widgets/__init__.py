@@ -7,7 +7,7 @@ from alight.app.widgets.dialogs import Picker, Prompt, Question, dialog
 from alight.app.widgets.event import Event
 from alight.app.widgets.keys import key_cap
 from alight.app.widgets.lists import Column, scrolling, table
-from alight.app.widgets.text import bar, figure, hints, label, page, panel, paragraph, paragraph_height
+from alight.app.widgets.text import bar, figure, hints, label, page, panel, paragraph, paragraph_height, sentence
 from alight.app.widgets.ui import Ui
 
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "paragraph_height",
     "plate",
     "scrolling",
+    "sentence",
     "slider",
     "table",
     "toggle",

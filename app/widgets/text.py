@@ -13,6 +13,10 @@ from alight.app.widgets.ui import Ui
 WIDEST_PAGE = 1400
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def label(
     ui: Ui,
     rect: Rect,

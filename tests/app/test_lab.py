@@ -140,6 +140,16 @@ def test_a_reward_is_saved_and_opened_and_a_bad_file_changes_nothing(lab, tmp_pa
     assert lab.scene.experiment.weights == weights
 
 
+def test_a_dropped_file_is_a_reward_unless_it_is_a_level(lab, tmp_path):
+    (tmp_path / "reward.toml").write_text("landing = 3")
+    (tmp_path / "level.toml").write_text('title = "Dropped"\nfuel = 500')
+    lab.click("Your own reward")
+    lab.drop(tmp_path / "reward.toml")
+    assert lab.scene.experiment.weights["landing"] == 3
+    lab.drop(tmp_path / "level.toml")
+    assert lab.scene.level.title == "Dropped"
+
+
 def test_teaching_clones_the_chosen_flights_on_a_level_whose_file_is_gone(lab, tmp_path, monkeypatch):
     monkeypatch.setattr(teach, "SECONDS", 0.2)
     lab.click("Teach by flying")

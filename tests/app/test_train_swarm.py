@@ -47,6 +47,22 @@ def test_a_level_with_one_start_still_has_a_swarm(ace):
     assert not Swarm(ace, load_level("classic"), seed=1).nudged
 
 
+def test_on_a_mission_the_drones_set_off_in_a_stream_and_all_are_counted(ace):
+    level = level_from({"size": [12, 6], "drone": {"x": 3, "y": 3}, "pad": {"x": 4, "y": 1}}, "hop")
+    swarm = Swarm(ace, level, seed=1, drones=10)
+    alone = World(level, swarm.state)
+    for _ in range(12):
+        swarm.step()
+    assert swarm.state.frame.tolist() == [12, 11, 9, 8, 6, 5, 3, 2, 0, 0]
+    while swarm.flying:
+        swarm.step()
+    ends = np.zeros((2, 10))
+    while not ends[0].all():
+        alone.advance(ace.throttles(level, alone.state), ace.card.frames_per_decision)
+        ends = np.where(ends[0] > 0, ends, [alone.state.outcome, alone.state.frame])
+    np.testing.assert_array_equal(ends, [swarm.state.outcome, swarm.state.frame])
+
+
 def test_a_swarm_on_a_mission_is_watched_for_as_long_as_it_gets_anywhere(ace):
     level = level_from({"size": [64, 8], "fuel": 9000, "drone": {"x": 2, "y": 4}, "pad": {"x": 60, "y": 1}}, "far")
 
