@@ -16,7 +16,7 @@ from alight.sim.state import ASKED, DRONE, OUTPUT, OWED, PAD, POWER, THRUSTERS, 
 from alight.sim.terrain import near_rock
 
 BLOCK = 1024
-ROCK_CLEARANCE_M = 0.3
+ROCK_CLEARANCE_M, FLUSH_M = 0.3, 0.001
 # How far a mission's start is varied, so that a pilot does not fly one flight for ever.
 JITTER_M = 0.2
 # How far a close start may be from the pad.
@@ -59,15 +59,19 @@ class Starts:
 def check_starts(level: Level) -> None:
     """Refuse a level with a stop in the rock, or on which almost no start is free of overlaps."""
     for number, stop in enumerate(level.stop, 1):
-        if _covered(level, np.array([stop.x]), np.array([stop.y])):
+        x, y = np.array([stop.x]), np.array([stop.y])
+        if _covered(level, x, y) or _buried(level, x, y, stop.width):
             raise AlightError(
                 f"stop[{number}] at ({stop.x:g}, {stop.y:g}) is inside the rock, or has no room above it. "
                 f"Change stop[{number}].x or stop[{number}].y."
             )
     drawn = _draw(level, np.random.default_rng(0), 128)
-    if _free(level, drawn).sum() >= 4:
+    # Format 1 allows a pad that is sunk in the floor, and one that moves may rise out of it.
+    checked = (level.is_mission or level.tunnel) and not level.pad.moves
+    buried = checked and _buried(level, drawn.home_x, drawn.home_y, level.pad.width)
+    if _free(level, drawn).sum() >= 4 and not buried:
         return
-    if _covered(level, drawn.home_x, drawn.home_y).mean() > 0.9:
+    if buried or _covered(level, drawn.home_x, drawn.home_y).mean() > 0.9:
         raise AlightError("there is no room to start: the pad is inside the rock, or under it. Change pad.x or pad.y.")
     raise AlightError(
         "there is no room to start: the drone or its parcel nearly always overlaps a pad, the rock or the ground. "
@@ -200,3 +204,9 @@ def _covered(level: Level, x: Array, y: Array) -> Array:
     places, repeats = np.unique(x + 1j * y, return_inverse=True)
     above = places.imag + RESTING_HEIGHT_M + ROCK_CLEARANCE_M
     return np.asarray(near_rock(level, places.real, above, ROCK_CLEARANCE_M)[repeats])
+
+
+def _buried(level: Level, x: Array, y: Array, width: float) -> bool:
+    """Whether the whole top of a pad is in rock, or flush with it, at all of these places."""
+    tops = np.unique(x + 1j * y)[:, None] + np.linspace(-width / 2, width / 2, 5) + 0.5j * c.PAD_HEIGHT_M
+    return bool(near_rock(level, tops.real.ravel(), tops.imag.ravel(), FLUSH_M).all())

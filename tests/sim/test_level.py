@@ -57,6 +57,8 @@ def test_a_level_is_the_same_after_being_stored_as_a_table(level):
         ("size = [16, 8]\n[[tunnel]]\npoints = [[2, 4], [17, 4]]", "tunnel[1].points must have x from 0 to 16"),
         ("[[tunnel]]\npoints = []", "tunnel[1].points must have at least one point"),
         ("[[tunnel]]\npoints = [[1, 4], [7, 4]]\n[[stop]]\nx = 4\ny = 1", "stop[1] at (4, 1) is inside the rock"),
+        ("[[tunnel]]\npoints = [[1, 4], [7, 4]]\n[[stop]]\nx = 4\ny = 2.9", "stop[1] at (4, 2.9) is inside the rock"),
+        ("pad = {x = 4, y = 2.85}\n[[tunnel]]\npoints = [[1, 4], [7, 4]]", "the pad is inside the rock"),
         ("pad.y = 1\n[[tunnel]]\npoints = [[1, 4], [7, 4]]", "the pad is inside the rock"),
         ("[[stop]]\nx = 4\ny = 1\n" * 13, "at most 12 of [[stop]]"),
         ("[[stop]]\nx = 4", "stop[1].y is missing"),
