@@ -25,7 +25,7 @@ ROUTE_PIVOT = "route_dx_1"
 TOWARDS_PAD = np.radians([-50, -28, -12, 0, 12, 28, 50])[:, None]
 ALONG_FLIGHT = np.radians([-20, 0, 20])[:, None]
 SECONDS_AHEAD = np.array([0, 0.2, 0.45])[:, None]
-ROCK_FELT_M, PAD_SEEN_M = 1.5, 3.0
+ROCK_FELT_M, SHORTCUT_FELT_M, PAD_SEEN_M = 1.5, 0.8, 3.0
 RESERVE = FULL_TANK / 2
 NOISE_SAMPLES = 1 << 18
 Reading = Callable[[Level, State], Array | Sequence[Array | float]]
@@ -102,10 +102,14 @@ def contact(level: Level, state: State) -> list[Array]:
     return [state.contact]
 
 
-@sensor(_mission, **_numbered(3, route_dx="-route_dx", route_dy="route_dy"))
+@sensor(_mission, **_numbered(3, route_dx="-route_dx", route_dy="route_dy", shortcut="shortcut"))
 def route(level: Level, state: State) -> Array:
-    ahead = waypoints(level, state) * (1 / METRES_AHEAD)
-    return np.concatenate([ahead.real, ahead.imag])
+    """Where the route leads, and how near an obstacle is halfway to each of those points: whether a bend may be cut."""
+    ahead, obstacles = waypoints(level, state), obstacles_of(level)
+    halfway = obstacles.cell(state, state.load_x + ahead.real / 2, state.load_y + ahead.imag / 2)
+    blocked = (1 - obstacles.metres.take(halfway) * (1 / SHORTCUT_FELT_M)).clip(0, 2)
+    ahead *= 1 / METRES_AHEAD
+    return np.concatenate([ahead.real, ahead.imag, blocked])
 
 
 @sensor(_mission, pad_close="pad_close", pad_close_dx="-pad_close_dx", pad_close_dy="pad_close_dy")

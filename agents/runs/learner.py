@@ -28,7 +28,7 @@ LARGEST_HIDDEN, MOST_LAYERS = 256, 3
 OLDEST_START = 2
 SUREST_LOGIT, SAMPLED_STARTS = 4.0, 64
 FIRST_HEEDED = ("pad_dx", "pad_dy", "pad_dx_near", "pad_dy_near", "vx", "vy", "tilt_sin", "spin", "contact")
-FIRST_HEEDED_ON_ROUTE = ("route_", "pad_close", "rock_")  # prefixes
+FIRST_HEEDED_ON_ROUTE = ("route_", "pad_close", "rock_", "shortcut_")  # prefixes
 ACTUATORS = {"switches": "switch", "choice": "switch", "throttles": "throttle"}
 OUTPUTS = {"switches": (3,), "choice": (8,), "throttles": (3, 6)}
 

@@ -43,7 +43,10 @@ class Pay:
         elif fmean((each.outcome == TIMED_OUT).mean() for each in flown) > HOVERS_SHARE:
             self._caution /= 2
         rates = [each.landing_rate for each in flown if each.route_m.any()]
-        if self.polishing and rates and min(rates) < UNSURE_RATE:
+        # A run on random levels is for a pilot that copes with anything, and must keep its margins.
+        if not (rates and self.polishing) or self._plan.request.wants_variety:
+            return
+        if min(rates) < UNSURE_RATE:
             self._speed = min(1.0, self._speed / SPEED_DISCOUNT)
-        elif self.polishing and rates and fmean(rates) >= SURE_RATE:
+        elif fmean(rates) >= SURE_RATE:
             self._speed = max(CHEAPEST_SPEED, self._speed * SPEED_DISCOUNT)
