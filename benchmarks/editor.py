@@ -53,7 +53,7 @@ DRAWINGS = {
         ("1", [5 + 10j, 12 + 10.5j, 19 + 8.5j, 27 + 5j]),
         ("1", [9 + 8.5j, 14 + 8j, 19 + 6.5j]),
         ("2", [11 + 15j, 14 + 15j, 12.5 + 10j]),
-        ("2", [17 + 5j, 20 + 5j, 18.5 + 10j]),
+        ("2", [17 + 5j, 20 + 5j, 18.5 + 8j]),
         ("6", [14 + 7.3j]),
         ("6", [22 + 8j]),
     ],
@@ -149,7 +149,7 @@ def drawing(seconds):
 
 
 def one_run(strokes, seconds):
-    """The route's length, and the seconds from T to a 95% pilot."""
+    """The route's length, the seconds from T to a 95% pilot, and the last check of the run."""
     desk, promoted = Desk(), {}
     for key, places in strokes:
         desk.key(key)
@@ -175,8 +175,8 @@ def one_run(strokes, seconds):
     for generation, since in promoted.items():
         pilot = generation in kept and Store().load(f"{run.pilot}@{generation}")
         if pilot and evaluate(pilot, level, 2000, 777).landing_rate >= 0.95:
-            return scene.survey.metres, since
-    return scene.survey.metres, np.inf
+            return scene.survey.metres, since, run.log.checks[-1]
+    return scene.survey.metres, np.inf, run.log.checks[-1]
 
 
 def rounded(places):
@@ -200,8 +200,9 @@ def main():
             drawing(options.drag)
     for name in options.drawings if options.only != "drawing" else []:
         with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
-            metres, seconds = one_run(DRAWINGS[name], options.seconds)
-        print(f"From T to a 95% pilot on {name} ({metres:.0f} m): {seconds:.1f} s")
+            metres, seconds, last = one_run(DRAWINGS[name], options.seconds)
+        end = f"{last['landing_rate']:.0%} after {last['decisions']:,} decisions"
+        print(f"From T to a 95% pilot on {name} ({metres:.0f} m): {seconds:.1f} s. At the end, {end}")
 
 
 if __name__ == "__main__":

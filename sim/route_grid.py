@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alight.sim.constants import DRONE_WIDTH_M, RESTING_HEIGHT_M
+from alight.sim.errors import AlightError
 from alight.sim.level_format import Level, per_level
 from alight.sim.schema import Span
 from alight.sim.state import Array
@@ -41,6 +42,8 @@ class Graph:
 
         closed, rows = np.isinf(price), price.shape[1]
         closed[[0, -1]] = closed[:, [0, -1]] = True
+        if closed.all():
+            raise AlightError("there is nowhere with room enough for the drone and its load. Widen the tunnels.")
         self.closed, self._cells = closed.ravel(), np.flatnonzero(~closed)
         nodes = np.cumsum(~closed, dtype=np.int32) - 1
         across, up = distance_transform_edt(closed, return_distances=False, return_indices=True)

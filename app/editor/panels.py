@@ -15,6 +15,7 @@ from alight.app.editor.editing import TOOLS, Editor
 from alight.app.editor.properties import Choice, Note, Number, Property, Switch, Words
 from alight.app.editor.survey import Survey
 from alight.app.shell.window import Window
+from alight.app.train.words import sentence
 from alight.sim.state import Array
 
 HOW_TO = {
@@ -122,7 +123,7 @@ def status(editor: Editor, survey: Survey | None) -> tuple[str, Colour]:
     if survey.beyond and not (editor.document.can_undo or editor.document.source.digest):
         return "The route is drawn as you dig. The red mark is where it meets the rock.", theme.MUTED
     if survey.problem:
-        return survey.problem.text, theme.BAD
+        return sentence(survey.problem.text), theme.BAD
     if not level.is_mission:
         return f"The way is open, and {survey.metres:.0f} m long.", theme.GOOD
     text = f"The way is open: {survey.metres:.0f} m. "

@@ -36,7 +36,7 @@ def with_room_for(level: Level, thing: Thing) -> Level:
         return level
     part = things.part_of(level, thing)
     middle = things.centre_of(part) + 1j * (-_hang(level) / 2 if thing == START else HEADROOM_M)
-    width = ROOM_WIDTH_M if thing == START else max(ROOM_WIDTH_M, round(part.width + 1.6, 1))
+    width = ROOM_WIDTH_M + _hang(level) if thing == START else max(ROOM_WIDTH_M, round(part.width + 1.6, 1))
     room = things.with_corners(level, "tunnel", Tunnel((), width), [middle])
     terrain = tuple(piece for rock in level.terrain for piece in _cut(level, rock, room))
     return replace(level, terrain=terrain, tunnel=(*level.tunnel, room) if _lacks_air(level, room) else level.tunnel)

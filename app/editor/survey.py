@@ -31,9 +31,11 @@ class Survey(NamedTuple):
 def survey(level: Level) -> Survey:
     """Of the level as it would be flown, with room dug wherever the start or a pad is buried."""
     buried = [thing for thing in landmarks(level) if is_buried(level, thing)] if level.has_rock else []
-    with suppress(AlightError):  # The level is at its limit of corners.
+    try:
         level = with_rooms(level)
-    lines, beyond, problem = route.lines(level), [], route.problem(level)
+        lines, beyond, problem = route.lines(level), [], route.problem(level)
+    except AlightError as error:
+        return Survey([], [], 0, medals.SECONDS_PER_PAD, 0, route.Problem(str(error), None))
     if blocked := route_grid(level).blocked:
         leg, place = blocked
         end = int(abs(lines[leg] - place).argmin())

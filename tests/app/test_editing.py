@@ -14,11 +14,11 @@ from alight.app.editor.room import is_buried, landmarks
 from alight.app.editor.survey import survey
 from alight.app.editor.things import PAD, Thing
 from alight.assets import ASSETS
-from alight.sim import medals
+from alight.sim import medals, route
 from alight.sim.caves import cave
 from alight.sim.errors import AlightError
 from alight.sim.level import LARGEST_FILE, campaign, load_level, own_levels
-from alight.sim.level_format import MOST_STOPS
+from alight.sim.level_format import MOST_STOPS, Cargo, Tunnel
 
 REACH = 0.3
 TYPED = """\
@@ -125,6 +125,13 @@ def test_the_route_follows_the_brush_and_is_marked_where_it_is_blocked():
     assert abs(complex(*blocked.problem.at) - (17 + 11.5j)) < 1.2 and blocked.beyond
     found = survey(stroke(editor, editing.TUNNEL, 16 + 12j, 28 + 5.5j))
     assert found.problem is None and 25 < found.metres < 30 and found.medals == medals.medals_of(editor.level)
+
+
+def test_a_cave_too_small_for_any_route_says_so():
+    tight = replace(OPEN_SKY, cargo=Cargo(1.5), tunnel=(Tunnel(((1, 2), (7, 2)), 1.2),))
+    with pytest.raises(AlightError, match="nowhere with room enough"):
+        route.lines(tight)
+    assert "too close to the rock" in survey(tight).problem.text
 
 
 def test_a_shape_is_moved_reshaped_and_deleted():
