@@ -1,13 +1,13 @@
 """What the game wants heard. It never waits for the speaker, and goes on in silence if that fails."""
 
+import subprocess
+import sys
 import threading
 from contextlib import suppress
 from queue import Full, Queue
-from subprocess import DEVNULL, PIPE, Popen
 
 import pyglet
 
-from alight.app.jobs.system import start_module
 from alight.app.shell.waves import CUES, LOOPS
 
 ENGINES = ("main", "side")
@@ -20,11 +20,11 @@ class Speaker:
 
     def __init__(self) -> None:
         self._lines: Queue[str] = Queue(LONGEST_BACKLOG)
-        self.process: Popen[bytes] | None = None
+        self.process: subprocess.Popen[bytes] | None = None
         if tuple(pyglet.options.audio) != ("silent",):
             with suppress(OSError):
-                streams = {"stdin": PIPE, "stdout": DEVNULL, "stderr": DEVNULL, "bufsize": 0}
-                self.process = start_module("alight.app.shell.speaker", **streams)
+                command, nowhere = [sys.executable, "-P", "-m", "alight.app.shell.speaker"], subprocess.DEVNULL
+                self.process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere)
                 threading.Thread(target=self._pass_on, daemon=True).start()
 
     def play(self, name: str, volume: float) -> None:

@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 import random
@@ -17,6 +18,7 @@ from alight.agents.training import train
 from alight.models.store import Store
 
 ALIGHT = [sys.executable, "-m", "alight.app"]
+IS_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
 KILLS = int(os.environ.get("KILLS", 50))
 
 
@@ -50,8 +52,10 @@ def reading(store):
 def test_every_algorithm_trains_while_its_record_is_read(algorithm):
     store = Store()
     import_module("alight.agents.runs.run")  # This takes minutes if it must take turns with the reader.
+    # Under Wine 8, two processes of torch.distributed meet and then wait for ever, with or without Alight.
+    settings = {"ranks": 1} if algorithm == "dppo" and IS_WINE else {}
     with reading(store):
-        train(Request("wren", algorithm=algorithm, decisions=6000, seed=1))
+        train(Request("wren", algorithm=algorithm, decisions=6000, seed=1, settings=settings))
     assert store.record("wren").decisions >= 6000
     store.load("wren")
 
