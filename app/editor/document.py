@@ -74,13 +74,15 @@ class Document:
 
     @classmethod
     def open(cls, path: Path) -> "Document":
-        """A shipped level opens as a copy, and a file that is not there yet as an empty cave."""
+        """A shipped level opens as a copy, and a file that is empty or not there yet as an empty cave."""
         path = path.absolute()
         with naming(path):
             if path.suffix.lower() != ".toml":
                 raise AlightError("the name of a level must end in .toml.")
             if not path.exists():
                 return cls(EMPTY_CAVE, Source(path))
+            if path.is_file() and not path.stat().st_size:
+                return cls(EMPTY_CAVE, Source(path, digest=_digest(b"")))
             source = Source.read(path)
             document = cls(described_by(source.text), source)
         if _is_shipped(path):

@@ -15,7 +15,7 @@ from alight.app.editor.editing import TOOLS, Editor
 from alight.app.editor.properties import Choice, Note, Number, Property, Switch, Words
 from alight.app.editor.survey import Survey
 from alight.app.shell.window import Window
-from alight.app.train.words import sentence
+from alight.app.widgets.text import sentence
 from alight.sim.state import Array
 
 HOW_TO = {

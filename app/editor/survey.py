@@ -61,7 +61,7 @@ class Surveyor:
 
     def ask(self, level: Level) -> None:
         """Call it in every frame. If the process has died, the next level starts another."""
-        if level is self._asked:
+        if level is self._asked or (self.answer and level == self._asked):
             return
         with self._turn:
             self._asked = self._wanted = level

@@ -244,6 +244,11 @@ def test_a_file_that_has_changed_is_not_overwritten_unasked(typed):
         assert load_level(document.save_beside()).fan and load_level(path).fuel == 77
 
 
+def test_an_empty_file_starts_an_empty_cave(tmp_path):
+    (path := tmp_path / "touched.toml").touch()
+    assert load_level(Document.open(path).save()).identity == Document.new().level.identity
+
+
 def test_a_link_stays_a_link(typed):
     (link := typed.with_name("link.toml")).symlink_to(typed)
     document = Document.open(link)

@@ -203,6 +203,19 @@ def test_unsaved_work_survives_a_crash(launch, display, typed, home):
     assert not list(home.glob("drafts/*"))
 
 
+def test_shift_digs_straight_and_asks_for_another_pilot(launch, typed, monkeypatch):
+    game, scene = editor_on(launch, typed)
+    game.hold("shift")
+    drag(game, 4 + 4j, 6 + 7j, 9 + 6j)
+    game.release("shift")
+    assert len(scene.editor.level.tunnel[1].points) == 2
+    asked = []
+    monkeypatch.setattr(scene.trainee, "train", lambda level, afresh: asked.append(afresh))
+    game.press("t")
+    game.press("shift+t")
+    assert asked == [False, True]
+
+
 def test_any_level_in_the_list_opens_in_the_editor(launch):
     game = launch()
     game.click("Fly")
