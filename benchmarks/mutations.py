@@ -39,7 +39,7 @@ MUTATIONS = [
     ),
     ("ppo: the clip", "rl/maths", "ratio.clamp(1 - clip, 1 + clip)", "ratio", ON),
     ("ppo: the KL penalty", "algorithms/ppo", '- self.penalty["weight"] * head.kl(old_logits, logits)', "", ON),
-    ("ppo: the penalty's adapting", "rl/maths", "return penalty * 2", "return penalty", ON),
+    ("ppo: the penalty's adapting", "rl/maths", "penalty *= 2", "pass", ON),
     (
         "dppo: the mean over ranks",
         "parallel/ranks",

@@ -54,7 +54,7 @@ def test_a_pilot_reads_the_fields_of_its_card_in_order_and_acts_by_its_actuator(
         (graph(card="{"), "its card: not valid JSON"),
         (graph(card="[]"), "must be a table"),
         (graph(card={"format": 1}), "fields is missing"),
-        (graph(format=2), "Upgrade Alight"),
+        (graph(format=3), "Upgrade Alight"),
         (graph(fields=["vx", "vy", "spn"]), "Did you mean 'spin'"),
         (graph(fields=["vx", "vy"]), r"float32 \[batch, 2\]"),
         (graph(thrusters=["left", "main", "right"]), "in the order main, left, right"),

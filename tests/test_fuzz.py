@@ -2,14 +2,24 @@
 
 import copy
 import json
+import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import assume, example, given
+from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
 
+from alight.agents.lab.comparison import AXES
+from alight.agents.lab.comparison_files import load_comparison
+from alight.agents.plan import Request, plan
+from alight.app.play.sharing import last_name
+from alight.app.play.tally import tally_of
+from alight.models import heritage, runs
 from alight.models.card import Card
+from alight.models.standings import standings
+from alight.models.store import Store
 from alight.sim.errors import AlightError
 from alight.sim.level import level_from, load_level
 from alight.sim.replay import Replay, load_replay
@@ -19,6 +29,7 @@ from alight.sim.sensors import MIRRORS, Observer
 from alight.sim.starts import Starts
 from alight.sim.world import World
 
+SAMPLES = Path(__file__).with_name("samples")
 STORM = load_level("storm")
 LEVEL = STORM.table() | {"cargo": {"rope": 0.6, "mass": 0.2}}
 MISSION = {
@@ -125,3 +136,67 @@ def test_a_replay(folder, data):
     (folder / "changed.replay").write_bytes(data.draw(edited | spliced(content)))
     with suppress(AlightError):
         assert np.array_equal(load_replay(folder / "changed.replay").states.x, Starts(STORM, 0).take(3).x)
+
+
+def open_pilot(path):
+    store, name = Store(), path.parent.name.removeprefix("pilot-")
+    standings(store.record(name))
+    store.baseline(name)
+    plan(Request(name), store)
+    store.portable(store.load(name))
+
+
+def open_comparison(path):
+    comparison = load_comparison(path.parent)
+    assert comparison.conditions and isinstance(comparison.verdict(), str)
+    for summary in comparison.ranking():
+        assert summary.cells() and all(comparison.band(summary.algorithm, axis) for axis in AXES)
+
+
+def open_race(path):
+    race = load_replay(path)
+    assert race.header.frames == len(race.states)
+
+
+def open_log(path):
+    log = runs.RunLog(path)
+    log.levels()
+    log.save_csv(path.with_suffix(".csv"))
+
+
+@pytest.mark.parametrize(
+    ("file", "lines", "read"),
+    [
+        ("1.0-whole/pilots/pilot-lark/pilot.json", None, open_pilot),
+        ("format-2/pilots/pilot-finch/pilot.json", None, open_pilot),
+        ("format-2/pilots/pilot-finch/baseline.json", None, open_pilot),
+        ("format-2/pilots/pilot-finch/runs/000001.jsonl", (0, 1, 2), open_log),
+        ("format-2/comparisons/variants/comparison.json", None, open_comparison),
+        ("format-2/replays/race.replay", (1,), open_race),
+        ("format-2/races.json", None, lambda path: tally_of("ace").after(1)),
+        ("format-2/signature.json", None, lambda path: last_name()),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(data=st.data())
+def test_a_file_in_the_data_folder(home, file, lines, read, data):
+    """`lines` are those that hold JSON, if the file is not JSON as a whole."""
+    sample, _, inside = file.partition("/")
+    if not home.exists():
+        shutil.copytree(SAMPLES / sample, home)
+    content = (SAMPLES / file).read_bytes()
+    parts, at = (content.split(b"\n"), data.draw(st.sampled_from(lines))) if lines else ([content], 0)
+    parts[at] = json.dumps(data.draw(changed(json.loads(parts[at])))).encode()
+    (home / inside).write_bytes(b"\n".join(parts))
+    with suppress(AlightError):
+        read(home / inside)
+
+
+@given(st.data())
+def test_a_card_that_carries_levels(data):
+    whole = Store().load(str(SAMPLES / "format-2" / "finch.onnx")).card
+    table = {key: value for key, value in json.loads(whole.to_json()).items() if key not in ("fields", "reward")}
+    with suppress(AlightError):
+        card = Card.from_json(json.dumps({**data.draw(changed(table)), "fields": whole.fields}))
+        assert len(heritage.record_from("guest", card).learned_levels()) <= 1
