@@ -79,7 +79,7 @@ class RunLog:
             return False
         for line in lines:
             self._read_to += len(line) + 1
-            with suppress(ValueError, KeyError, TypeError):
+            with suppress(ValueError, KeyError, TypeError, AttributeError, OverflowError):
                 self._take(json.loads(line))
         return bool(lines)
 
@@ -90,7 +90,7 @@ class RunLog:
 
         levels, tables = [], self.start.get("tables", {})
         for name in self.start.get("levels", ()):
-            with suppress(AlightError):
+            with suppress(AlightError, OSError):
                 if name == CAVES.name:
                     levels += CAVES.sample(CAVES_SHOWN)
                 else:
@@ -98,10 +98,12 @@ class RunLog:
         return levels
 
     def _take(self, event: Any) -> None:
+        event.update(seconds=float(event["seconds"]), decisions=int(event["decisions"]), flights=int(event["flights"]))
         self.latest = {"seconds": event["seconds"], "decisions": event["decisions"], "flights": event["flights"]}
         match event["event"]:
             case "start":
-                self.start = event
+                levels, tables = event.get("levels", ()), event.get("tables", {})
+                self.start = event | {"levels": [*map(str, levels)], "tables": dict(tables)}
             case "progress":
                 self.progress.append(event)
             case "check":

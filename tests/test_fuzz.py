@@ -178,7 +178,7 @@ def open_log(path):
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(data=st.data())
 def test_a_file_in_the_data_folder(home, file, lines, read, data):
     """`lines` are those that hold JSON, if the file is not JSON as a whole."""

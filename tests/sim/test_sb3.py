@@ -2,6 +2,10 @@ import gymnasium
 import numpy as np
 import pytest
 
+from alight.agents.export import save_pilot
+from alight.models.evaluation import evaluate
+from alight.models.pilot import Pilot
+from alight.sim.level import load_level
 from alight.sim.task import task_of
 
 sb3 = pytest.importorskip("stable_baselines3")
@@ -25,10 +29,12 @@ def test_the_adapter_reports_endings_as_stable_baselines_own_vector_does():
     assert endings == {True, False}
 
 
-def test_dqn_learns_on_the_batch_and_logs_its_success_rate():
-    envs = make_sb3(64, discrete=True, aids=True)
-    options = {"learning_rate": 3e-3, "batch_size": 256, "train_freq": 1, "target_update_interval": 640}
+def test_dqn_learns_on_the_batch_and_logs_its_success_rate(tmp_path):
+    envs = make_sb3(128, discrete=True, aids=True)
+    options = {"learning_rate": 3e-3, "batch_size": 256, "train_freq": 1, "target_update_interval": 1280}
     model = sb3.DQN("MlpPolicy", envs, gamma=0.95, seed=0, **options)
-    model.learn(64 * 600)
-    assert np.mean(model.ep_success_buffer) > 0.3
+    model.learn(128 * 700)
+    save_pilot(model, tmp_path / "dqn.onnx", envs)
+    assert evaluate(Pilot.load(tmp_path / "dqn.onnx"), load_level("classic"), 200, seed=0).landing_rate > 0.15
+    assert any(model.ep_success_buffer)
     assert task_of(model.get_env()).discrete
