@@ -79,7 +79,7 @@ class RunLog:
             return False
         for line in lines:
             self._read_to += len(line) + 1
-            with suppress(ValueError, KeyError, TypeError, AttributeError, OverflowError):
+            with suppress(ValueError, KeyError, TypeError):
                 self._take(json.loads(line))
         return bool(lines)
 
@@ -98,8 +98,10 @@ class RunLog:
         return levels
 
     def _take(self, event: Any) -> None:
-        event.update(seconds=float(event["seconds"]), decisions=int(event["decisions"]), flights=int(event["flights"]))
-        self.latest = {"seconds": event["seconds"], "decisions": event["decisions"], "flights": event["flights"]}
+        counters: Counters = {"seconds": event["seconds"], "decisions": event["decisions"], "flights": event["flights"]}
+        if not all(isinstance(each, int | float) for each in counters.values()):
+            return
+        self.latest = counters
         match event["event"]:
             case "start":
                 levels, tables = event.get("levels", ()), event.get("tables", {})
