@@ -1,8 +1,8 @@
-"""The background trainer's memory and disk use, on a new pilot and every level.
+"""A new pilot in the background trainer, on every shipped level and one that cannot be won.
 
-    python benchmarks/background.py [--minutes 10]
+    python benchmarks/background.py [--seed 1] [--minutes 10] [--visits 2] [--keep FOLDER]
 
-It is the trainer that the game starts on quitting. It ends early if its pilot stops improving, and this says so.
+It is the trainer that the game starts on quitting. After each visit the pilot flies 300 new flights on each level.
 """
 
 import argparse
@@ -10,46 +10,65 @@ import os
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
 
-import numpy as np
 import psutil
 
+from alight.agents.plan import Request
 from alight.app.jobs import background as background_trainer
-from alight.app.train.news import gather
 from alight.models import background, runs
-from alight.models.events import REASONS
+from alight.models.evaluation import evaluate
 from alight.models.store import Store
+from alight.sim.level import campaign
 
-SAMPLE_EVERY_S = 1.0
-PARTS = 10
+WALLED = "[drone]\nx = 1\n[pad]\nx = 7\n[[terrain]]\npoints = [[3.5, -1], [4.5, -1], [4.5, 8], [3.5, 8]]\n"
 
 
-def main() -> None:
+def train(store, seed, seconds):
+    trainer = background_trainer.start(store, Request("wren", level="all", seed=seed, seconds=seconds))
+    memory, cores, began = [], 0, time.monotonic()
+    try:
+        while not trainer.done:
+            with suppress(psutil.Error):  # It ended while it was being measured.
+                process = psutil.Process(background.status(store)["pid"] or trainer.pid)
+                memory.append(process.memory_info().rss / 1e6)
+                cores = sum(process.cpu_times()[:4]) / (time.monotonic() - began)
+            time.sleep(2)
+    finally:
+        background.stop(store)
+    assert not trainer.error, trainer.error
+    end = runs.RunLog(runs.run_files(store.folder("wren"))[-1]).end
+    disk = sum(path.stat().st_size for path in store.folder("wren").rglob("*")) / 1e6
+    print(f"After {end['seconds']:.0f} s: {end['why']} Set aside: {', '.join(end['set_aside'])}.")
+    print(f"  It used {cores:.2f} cores, at most {max(memory):.0f} MB of memory, and {disk:.1f} MB of disk.")
+
+
+def report(store):
+    flown = {level.name: evaluate(store.load("wren"), level, 300, 4242).summary() for level in campaign()}
+    worst = min(flown, key=lambda name: flown[name]["landing_rate"])
+    missions = [each for each in flown.values() if each.get("mean_speed_m_s")]
+    speed, seconds = fmean(each["mean_speed_m_s"] for each in missions), sum(each["mean_seconds"] for each in missions)
+    print(f"  It lands {flown[worst]['landing_rate']:.1%} on its worst level, {worst}.", end=" ")
+    print(f"{len(missions)} missions: {speed:.2f} m/s, {seconds:.1f} s in all.", flush=True)
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--minutes", type=float, default=10)
-    seconds = 60 * parser.parse_args().minutes
+    parser.add_argument("--visits", type=int, default=2)
+    parser.add_argument("--keep", type=Path, help="write the pilot after each visit into this folder")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as os.environ["ALIGHT_HOME"]:
-        store, samples, began = Store(), [], time.monotonic()
-        trainer = background_trainer.start(store, ["--pilot=wren", "--level=all", f"--seconds={seconds}"])
-        try:
-            while trainer.poll() is None:
-                with suppress(OSError, psutil.Error):  # A file or the process went while it was being measured.
-                    disk = sum(path.stat().st_size for path in store.folder("wren").rglob("*"))
-                    memory = psutil.Process(trainer.pid).memory_info().rss
-                    samples.append((time.monotonic() - began, memory / 1e6, disk / 1e6))
-                time.sleep(SAMPLE_EVERY_S)
-        finally:
-            background.stop(store)
-        assert trainer.returncode == 0, background_trainer.status(store)["error"]
-
-        print("Up to second   Most memory, MB   Most disk, MB")
-        for part in np.array_split(samples, min(PARTS, len(samples))):
-            print("{:12.0f} {:17.0f} {:15.1f}".format(*part.max(axis=0)))
-        end, record = runs.RunLog(runs.run_files(store.folder("wren"))[-1]).end, store.record("wren")
-        print(f"{REASONS[end['reason']]} after {end['seconds']:.0f} s of training.")
-        print(f"It kept {len(record.generations)} of {record.latest + 1} generations. The next launch says:")
-        for change in gather(store)[0].changes:
-            print(f"  {change}")
+        store = Store()
+        (store.root / "levels").mkdir()
+        (store.root / "levels" / "walled.toml").write_text(WALLED)
+        for visit in range(1, options.visits + 1):
+            train(store, options.seed, 60 * options.minutes)
+            report(store)
+            if options.keep:
+                (options.keep / f"wren-{options.seed}-{visit}.onnx").write_bytes(store.portable(store.load("wren"))[1])
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ class Practice(VectorWrapper[Any, Any, Any]):
     def __init__(self, env: Env, retry: float = 0.9, close: float = 0.5) -> None:
         super().__init__(env)
         self._retry = retry
-        self._batch: Any = env.unwrapped
-        self._batch.again, self._batch.close_starts = self._again, close
+        batch: Any = env.unwrapped
+        batch.again, batch.close_starts, self._batch = self._again, close, batch
         self._marked, self._frames = State.zeros(self.num_envs), 0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:

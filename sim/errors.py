@@ -18,7 +18,7 @@ def quoted(value: object) -> str:
 
 
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> AlightError:
-    """The error for a name that is not among the known ones, with the nearest as a suggestion. `advice` replaces the list."""
+    """The error for a name that is not among the known ones. It suggests the nearest, and lists them or advises."""
     names = list(known)
     nearest = get_close_matches(name[:100].lower(), names, n=1)
     suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""

@@ -72,8 +72,8 @@ def read_text(path: Path, limit: int) -> str:
     import chardet
 
     content = read_bytes(path, limit)
-    # Lines of plain ASCII say nothing of the encoding, and their English would outvote one Russian title.
-    telling = b"\n".join(line for line in content.splitlines() if not line.isascii())
+    # Words of plain ASCII say nothing of the encoding, and their English would outvote one Russian title.
+    telling = b" ".join(word for word in content.replace(b'"', b" ").split() if not word.isascii())
     try:
         text = content.decode(chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8")
     except UnicodeError:

@@ -17,6 +17,7 @@ from alight.sim.state import DRONE, LOAD, Array, State, length
 SWEEP_SPEED = (c.DRONE_HEIGHT_M + c.PAD_HEIGHT_M) / c.FRAME_S
 # A parcel that is not carried waits under the ground, weightless, on a rope that never pulls.
 PARKED_Y, ENDLESS_ROPE_M = -2.0, 1e6
+HELD_UP = np.array([[0], [c.GRAVITY]])
 MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 PUSH = BodyFields.FORCE | BodyFields.TORQUE
 TOUCH = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID | ArbiterFields.NORMAL
@@ -198,7 +199,7 @@ class Physics:
         air[0] += wind
         self._push[0, :, :2] += air[:, 0].T
         if level.cargo:
-            self._push[1, :, :2] = (np.where(self._carrying, air[:, 1], [[0], [c.GRAVITY]]) * level.cargo.mass).T
+            self._push[1, :, :2] = (np.where(self._carrying, air[:, 1], HELD_UP) * level.cargo.mass).T
 
     def _touches(self, counts: list[int]) -> Touches:
         if not counts[-1]:

@@ -143,7 +143,7 @@ def itinerary(level: Level, state: State) -> list[Array]:
     return [state.leg < len(level.stop)]
 
 
-@sensor(lambda level: any(pad.width != 1 for pad in (*level.stop, level.pad)), pad_width="pad_width")
+@sensor(lambda level: level.pad.width != 1 or any(stop.width != 1 for stop in level.stop), pad_width="pad_width")
 def pad_size(level: Level, state: State) -> list[Array | float]:
     return [np.log(next_width(level, state) if level.stop else level.pad.width)]
 

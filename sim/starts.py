@@ -186,10 +186,8 @@ def _along_route(level: Level, random: Generator, count: int) -> tuple[Array, Ar
 
 def _free(level: Level, state: State) -> Array:
     free = state.load_y > c.DRONE_HEIGHT_M / 2
-    for x, y, width in [
-        *((stop.x, stop.y, stop.width) for stop in level.stop),
-        (*last_pad(level, state), level.pad.width),
-    ]:
+    pads: list[tuple[Array | float, Array | float, float]] = [(stop.x, stop.y, stop.width) for stop in level.stop]
+    for x, y, width in [*pads, (*last_pad(level, state), level.pad.width)]:
         beside = np.abs(state.x - x) > (c.DRONE_WIDTH_M + width) / 2
         free &= beside | (state.load_y > y + RESTING_HEIGHT_M) | (state.y < y - RESTING_HEIGHT_M)
     if level.has_rock:

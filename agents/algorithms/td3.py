@@ -40,7 +40,8 @@ class TD3:
         self.parts: dict[str, Stateful] = {name: getattr(self, name) for name in names.split()}
 
     def step(self) -> dict[str, float]:
-        settings, figures = self.settings, {}
+        settings = self.settings
+        figures: dict[str, float] = {}
         self.buffer.add(noisy_rollout(self.collector, self.actor, settings.noise, settings.steps))
         scale = step_scale(self.counters.age, settings.decay)
         for batch in self.buffer.batches():

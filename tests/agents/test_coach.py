@@ -19,7 +19,7 @@ from alight.sim.level import load_level
 from alight.sim.rewards import load_reward
 from alight.sim.state import Outcome
 
-LONG = headway.HOPELESS_AFTER
+LONG, CRASH = headway.HOPELESS_AFTER, Outcome.HIT_TERRAIN
 
 
 def curriculum_of(planned):
@@ -33,10 +33,10 @@ class Coached:
         self.coach = Coach(self.plan, self.curriculum)
         self.decisions = self.seconds = 0
 
-    def check(self, *landings, decisions=1000, seconds=1, way_left=3.0, time=5.0, problems=None):
+    def check(self, *landings, decisions=1000, seconds=1, way_left=3.0, time=5.0, problems=None, failure=CRASH):
         blank, trial = Flights(*np.ones((len(fields(Flights)), 100))), {}
         for level, count in zip(self.plan.all_levels, landings, strict=True):
-            outcome = np.where(np.arange(100) < count, Outcome.LANDED, Outcome.HIT_TERRAIN)
+            outcome = np.where(np.arange(100) < count, Outcome.LANDED, failure)
             trial[level.name] = replace(
                 blank, outcome=outcome, path=blank.path * way_left, seconds=blank.seconds * time
             )
@@ -66,16 +66,40 @@ def test_learned_levels_are_rehearsed_and_the_one_asked_for_keeps_half():
 def test_the_background_trainer_sets_aside_what_cannot_be_won_and_then_works_on_time():
     run = Coached(level=["classic", "wind", "cave:1"], background=True, seconds=10**6)
     assert run.check(100, 0, 80, problems={"wind": "No way."}) == ["wind is set aside: No way."]
-    assert run.curriculum.level_shares()[1] == 0 and run.curriculum.reward == load_reward()
+    assert run.curriculum.level_shares()[1] == 0 and run.curriculum.reward["points"] == 0
     assert run.check(100, 0, 80, seconds=1000) == [] and run.reason is None
     assert "still learning cave:1" in run.coach.why("seconds")
     run.check(100, 0, 100)
-    assert run.curriculum.reward == load_reward("polish")
-    assert run.curriculum.mission_reward["time"] < load_reward()["time"]
+    assert run.curriculum.reward["points"] == load_reward("polish")["points"]
     run.check(100, 0, 100, seconds=2000, time=4.0)
     assert run.reason is None
     run.check(100, 0, 100, seconds=10_000, time=4.0)
     assert run.reason == "plateau" and "No level has gained" in run.coach.why("plateau")
+
+
+def test_caution_falls_while_the_pilot_only_hovers_and_rises_once_it_lands():
+    run = Coached(level="cave:1")
+
+    def crash_price(landings, failure):
+        run.check(landings, failure=failure)
+        return -run.curriculum.reward["crash"]
+
+    usual, hovering = crash_price(0, Outcome.HIT_TERRAIN), crash_price(0, Outcome.TIMED_OUT)
+    assert -load_reward()["crash"] < hovering < usual < crash_price(60, Outcome.HIT_TERRAIN)
+
+
+def test_speed_gets_cheaper_while_every_mission_is_completed_and_dearer_when_not():
+    run, prices = Coached(level="cave:1"), []
+    for landings in 90, 100, 100, 97, 80:
+        run.check(landings)
+        prices.append(-run.curriculum.reward["speeding"])
+    assert prices[0] > prices[1] > prices[2] == prices[3] < prices[4]
+
+
+def test_a_reward_that_the_user_chose_is_paid_as_it_stands():
+    run = Coached(level="cave:1", reward={"crash": -1})
+    run.check(100)
+    assert run.curriculum.reward == load_reward({"crash": -1})
 
 
 def test_a_stuck_run_says_so_once_and_a_target_gives_up_in_the_end():
@@ -107,11 +131,10 @@ def test_worlds_follow_the_shares_and_caves_are_ever_new_and_never_those_that_ju
     monkeypatch.setattr("alight.agents.runs.worlds.AlightVectorEnv", world)
     env = curriculum(4)
     env.reset(seed=0)
-    for _ in range(330):
+    for _ in range(80):
         env.step(np.zeros((4, 3)))
     caves = [level.identity for level in made if level.is_mission]
     assert len(set(caves)) == len(caves) >= 3
     assert not set(caves) & {level.identity for level in CAVES.sample(3)}
-    # A mission's world lasts four times as long.
-    assert Counter(level.name for level in made)["classic"] == pytest.approx(4 * len(caves), abs=6)
+    assert Counter(level.name for level in made)["classic"] == pytest.approx(len(caves), abs=2)
     assert Curriculum.from_table(curriculum.table()).table() == curriculum.table()

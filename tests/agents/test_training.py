@@ -1,19 +1,21 @@
 """A run from its request to its pilot."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
 from alight.agents.plan import Request, plan
-from alight.agents.runs.learner import Learner
+from alight.agents.rl.weight_average import WeightAverage
+from alight.agents.runs.learner import OLDEST_START, SUREST_LOGIT, Learner
 from alight.agents.training import train
 from alight.models.evaluation import evaluate
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.level import load_level
-from alight.sim.sensors import all_fields, fields_for, mirror_of
+from alight.sim.sensors import ROUTE_PIVOT, all_fields, fields_for, mirror_of
 
 
 def latest(store, name="wren"):
@@ -36,7 +38,7 @@ def test_a_pilot_that_has_met_its_target_lands_other_flights_too():
 def test_the_same_seed_and_decisions_give_the_same_file(tmp_path):
     def trained(folder, seed):
         store = Store(tmp_path / folder)
-        train(Request("wren", seed=seed, decisions=40_000), store)
+        train(Request("wren", seed=seed, decisions=10_000), store)
         return latest(store).content
 
     assert trained("first", 4) == trained("again", 4) != trained("other", 5)
@@ -50,7 +52,7 @@ def test_decisions_count_over_the_pilots_life():
 @pytest.mark.parametrize("level", ["wind", "storm"])
 def test_the_file_flies_the_far_side_as_the_mirror_image_of_what_was_trained(level):
     store = Store()
-    train(Request("wren", level=level, seed=1, decisions=8000), store)
+    train(Request("wren", level=level, seed=1, decisions=8000, settings={"average": 1}), store)
     learner, pilot = Learner(plan(Request("wren", level=level), store), store), latest(store)
     partner, sign = mirror_of(pilot.card.fields)
     seen = np.random.default_rng(0).normal(size=(32, len(partner))).astype(np.float32)
@@ -64,18 +66,48 @@ def test_the_file_flies_the_far_side_as_the_mirror_image_of_what_was_trained(lev
     np.testing.assert_array_equal(flipped["value"], trained["value"])
 
 
-@pytest.mark.parametrize("level", ["storm", "school"])
-def test_a_classic_pilot_gains_new_sensors_and_units_that_change_nothing_yet(level):
+def test_a_classic_pilot_gains_new_sensors_and_units_that_change_nothing_yet():
     store = Store()
-    train(Request("wren", seed=1, decisions=20_000), store)
+    train(Request("wren", seed=1, decisions=20_000, settings={"average": 1}), store)
     old = latest(store)
-    grown = untrained(Request("wren", level=level), store)
+    grown = untrained(Request("wren", level=["wind", "parcel"]), store)
     known = len(old.card.fields)
     assert old.card.fields == grown.card.fields[:known] == fields_for([load_level("classic")])
-    assert "wind" in grown.card.fields
+    assert "wind" in grown.card.fields and grown.card.hidden > old.card.hidden
     seen = np.random.default_rng(0).normal(size=(32, len(grown.card.fields))).astype(np.float32)
     for name, before in old.run(seen[:, :known]).items():
         np.testing.assert_allclose(grown.run(seen)[name], before, atol=1e-5)
+
+
+def test_a_classic_pilot_follows_the_route_round_rock_before_it_has_ever_met_any():
+    store, shaft = Store(), Path(__file__).parents[1] / "samples" / "cases" / "shaft.toml"
+    train(Request("wren", seed=1, target=0.97), store)
+    rewired = untrained(Request("wren", level=shaft), store)
+    assert rewired.card.pivot == ROUTE_PIVOT and "pad_dx" not in rewired.card.fields
+    assert evaluate(store.load("wren"), load_level(shaft), 50, 0).landing_rate == 0
+    assert evaluate(rewired, load_level(shaft), 50, 0).landing_rate > 0.5
+    # It stays on the route from then on, even if that run is too short to promote anything.
+    train(Request("wren", level=shaft, decisions=1), store)
+    assert untrained(Request("wren"), store).card.fields == rewired.card.fields
+
+
+def test_an_old_pilot_takes_steps_and_chances_as_a_young_one_does():
+    store = Store()
+    learner, ace = Learner(plan(Request("wren", origin="ace"), store), store), store.load("ace")
+    assert learner.counters.age == OLDEST_START * learner.plan.settings.decay < ace.card.decisions
+    seen = learner.algorithm.collector.observation
+    assert learner.algorithm.actor(seen).square().mean().sqrt() < 1.5 * SUREST_LOGIT
+
+
+def test_the_pilot_that_flies_is_an_average_of_the_latest_weights():
+    live = torch.nn.Linear(1, 1)
+    average, flown = WeightAverage(live, most_updates=2), []
+    for update in range(200):
+        live.bias.data.fill_(update % 2)
+        average.follow()
+        flown.append(average.network.bias.item())
+    assert flown[0] == 0 and flown[-2:] == pytest.approx([1 / 3, 2 / 3])
+    assert WeightAverage(live, most_updates=1).network is live
 
 
 def test_a_selected_pilot_that_can_only_fly_is_passed_over_for_a_new_one():

@@ -100,9 +100,11 @@ def test_a_level_is_read_as_editors_save_it_and_people_type_it(tmp_path, content
     assert (level.title, level.fuel, level.pad.x, level.fault.thruster) == ("Café ridge", 800, (6, 7), "left")
 
 
-@pytest.mark.parametrize("title", ["Над хребтом", "Шахта"])
-def test_a_russian_title_saved_by_an_old_editor_is_not_garbled(tmp_path, title):
-    (path := tmp_path / "mine.toml").write_bytes(f'title = "{title}"\nabout = "Climb over the rock."'.encode("cp1251"))
+@pytest.mark.parametrize(
+    ("title", "encoding"), [("Над хребтом", "cp1251"), ("Шахта", "cp1251"), ("Crevasse à glace", "cp1252")]
+)
+def test_a_title_saved_by_an_old_editor_is_not_garbled(tmp_path, title, encoding):
+    (path := tmp_path / "mine.toml").write_bytes(f'title = "{title}"\nabout = "Climb over the rock."'.encode(encoding))
     assert load_level(path).title == title
 
 

@@ -26,9 +26,18 @@ def test_each_term_pays_for_what_it_says():
     expected = {"progress": [0.5, -0.5, 0.5], "approach": [0.5, 0, 0.5], "slowing": 5, "levelling": 0.4, "time": 4}
     expected |= {"landing": [1, 0, 0], "off_centre": [0.25, 0, 0], "crash": [0, 1, 0], "points": score(LEVEL, after)}
     expected |= {"fuel": 6, "switching": 2, "nearness": 4 / 1.5}
+    expected |= {"scraping": 4, "rushing": 0, "speeding": 0}
     assert paid.keys() == expected.keys()
     for name, measure in expected.items():
         assert paid[name] / 2 == pytest.approx(measure), name
+
+
+def test_caution_charges_for_speed_near_the_pad_or_anywhere_and_for_heading_into_the_ground():
+    speeds = [0.9, 5, 5, 3]
+    after = state_with(frame=4, path=[0, 1, 9, 9], load_vx=speeds, y=[3, 3, 3, 0.9], vy=[0, 0, 0, -3])
+    paid = payments(dict.fromkeys(["rushing", "speeding", "scraping"], 1), LEVEL, State.zeros(4), after)
+    assert paid["rushing"] == pytest.approx([0, 4, 0, 0]) and paid["speeding"] == pytest.approx([0, 1, 1, 0])
+    assert paid["scraping"] == pytest.approx([0, 0, 0, 1])
 
 
 def test_the_way_is_straight_from_above_and_round_the_edge_from_below():

@@ -23,7 +23,8 @@ def level_with(**table):
 
 def world_with(level=CLASSIC, time_limit=True, **values):
     """One drone for each entry of the longest value."""
-    values = {"x": 1, "y": 5, "pad_x": 4, "pad_y": 2, "home_x": 4, "home_y": 2} | values
+    values = {"x": 1, "y": 5, "pad_x": 4, "pad_y": 2} | values
+    values = {"home_x": values["pad_x"], "home_y": values["pad_y"]} | values
     state = Starts(level, 0).take(max(map(np.size, values.values())))
     for name, value in values.items():
         getattr(state, name)[...] = value

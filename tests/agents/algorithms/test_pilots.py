@@ -21,7 +21,7 @@ from alight.sim.task import COMBINATIONS
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name not in ("a3c", "dppo")])
 def test_a_pilot_resumes_and_its_file_answers_as_its_networks_do(name):
     store = Store()
-    train(Request("wren", name, seed=1, decisions=12_000, settings={"mirror": False}), store)
+    train(Request("wren", name, seed=1, decisions=12_000, settings={"mirror": False, "average": 1}), store)
     learner = Learner(plan(Request("wren"), store), store)
     assert learner.resumed
     actor, critic, seen = learner.algorithm.actor, learner.algorithm.critic, torch.randn(64, len(learner.plan.fields))
