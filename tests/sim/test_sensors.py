@@ -142,7 +142,7 @@ def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
             "cargo": {},
             "fan": [{"x": [0, 8], "y": [0, 8], "push": [sign, 1]}],
             "fault": {"thruster": sides[0], "after": 0},
-            "terrain": [{"points": [[4 + sign * x, y] for x, y in [(0.8, -1), (4, 0), (3, 5), (1.9, 3)]]}],
+            "terrain": [{"points": [[4 + sign * x, y] for x, y in [(0.8, -1), (4, 0), (3, 6), (1.7, 6), (1.9, 3)]]}],
         }
         level = level_from(table, "test")
         world = World(level, Starts(level, 0).take(1))
@@ -151,7 +151,7 @@ def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
 
     (partner, sign), plain = mirror_of(EVERY_FIELD), seen(1)
     gridded = np.array(["rock" in name or "shortcut" in name for name in EVERY_FIELD])
-    differs = np.abs(plain[partner] * sign - seen(-1)) > np.where(gridded, 0.15, 1e-4)
+    differs = np.abs(plain[partner] * sign - seen(-1)) > np.where(gridded, 0.01, 1e-4)
     assert np.compress(differs, EVERY_FIELD).tolist() == []
     assert np.compress((sign < 0) & (np.abs(plain) < 1e-3), EVERY_FIELD).tolist() == []
 
