@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -66,6 +67,7 @@ def test_a_copy_is_whole_and_outlives_its_source(store):
     assert store.selected() == "lark"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a symbolic link")
 def test_a_copy_that_fails_leaves_nothing_behind(store):
     (store.folder("wren") / "unreadable.bin").symlink_to("nowhere")
     with pytest.raises(OSError, match="unreadable"):

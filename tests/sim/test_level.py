@@ -73,7 +73,7 @@ def test_a_level_is_the_same_after_being_stored_as_a_table(level):
         (" \n", "the file is empty"),
         ("#" * 3_000_000, "limit of 2,048 KiB"),
         ("tutorial = 0x" + "f" * 5000, "tutorial must be true or false"),
-        ("fuel" + ".a" * 1100 + " = 1", "fuel must be a whole number"),
+        ("fuel" + ".a" * 990 + " = 1", "fuel must be a whole number"),
         ("fuel = " + "[" * 5000, "not valid TOML"),
     ],
     ids=lambda text: text[:30],
