@@ -21,7 +21,7 @@ ROCK_CLEARANCE_M, FLUSH_M = 0.3, 0.001
 JITTER_M = 0.2
 # How far a close start may be from the pad.
 BESIDE_M, BELOW_M, ABOVE_M = 0.3, 0.8, 0.3
-# Some are all but on the pad, so that even a pilot that is afraid to touch it finds out what landing pays.
+# Among rock some are all but on the pad, so that a pilot that has learned to touch nothing finds out what landing pays.
 TOUCHING_SHARE, TOUCHING_M = 0.3, 0.03
 # Of the practice starts on a level with rock or stops, this share lies along the route.
 ALONG_SHARE, ALONG_JITTER_M, ALONG_SPEED = 0.6, 0.4, 4.0
@@ -164,7 +164,8 @@ def _close_to_pad(level: Level, state: State, random: Generator) -> Array:
     count, (pad_x, pad_y, *_) = len(state), next_pad(level, state, state.frame)
     across = random.uniform(-1, 1, count) * (next_width(level, state) / 2 + BESIDE_M)
     up = random.uniform(-BELOW_M, ABOVE_M, count)
-    up = np.where(random.random(count) < TOUCHING_SHARE, random.uniform(0, TOUCHING_M, count), up)
+    if level.has_rock or level.is_mission:
+        up = np.where(random.random(count) < TOUCHING_SHARE, random.uniform(0, TOUCHING_M, count), up)
     too_low = pad_y + RESTING_HEIGHT_M + up + hang(level, state) < (0 if level.is_mission else level.drone.y.low)
     return np.asarray(
         pad_x + across + 1j * (pad_y + RESTING_HEIGHT_M + np.where(too_low, random.uniform(0, ABOVE_M, count), up))

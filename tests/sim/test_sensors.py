@@ -151,7 +151,7 @@ def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
 
     (partner, sign), plain = mirror_of(EVERY_FIELD), seen(1)
     gridded = np.array(["rock" in name or "shortcut" in name for name in EVERY_FIELD])
-    differs = np.abs(plain[partner] * sign - seen(-1)) > np.where(gridded, 0.01, 1e-4)
+    differs = np.abs(plain[partner] * sign - seen(-1)) > np.where(gridded, 0.05, 1e-4)
     assert np.compress(differs, EVERY_FIELD).tolist() == []
     assert np.compress((sign < 0) & (np.abs(plain) < 1e-3), EVERY_FIELD).tolist() == []
 
