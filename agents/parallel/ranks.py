@@ -30,7 +30,7 @@ class Ranks:
         """Waits for the others. With no `address`, it listens where torch.distributed does by default."""
         self.rank, self.size = rank, size
         gloo = distributed.ProcessGroupGloo
-        with _noticing_loss(rank):
+        with _noticing_loss(rank), _output_aside():
             if address:
                 options = gloo._Options()
                 options._devices, options._timeout = [gloo.create_device(hostname=address)], _patience(rank)
@@ -110,6 +110,18 @@ def join_torchrun() -> Ranks:
 
 def _patience(rank: int) -> timedelta:
     return FOLLOWER_PATIENCE if rank else LEADER_PATIENCE
+
+
+@contextmanager
+def _output_aside() -> Iterator[None]:
+    """In torch 2.8, gloo announces its peers on standard output, where `--json` must stand alone."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
 
 
 @contextmanager

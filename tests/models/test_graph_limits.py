@@ -135,7 +135,11 @@ def shapes_agree(model, drones=6):
     [
         "a, b = Split<num_outputs = 2, axis = -1>(observation) c = ArgMax<axis = 1>(a) d = Flatten<axis = 0>(a)",
         f"{ints('s', 0, -1, 1)} a = Reshape(observation, s) b = Squeeze(a) c = Transpose<perm = [2, 0, 1]>(a)",
-        "a = ReduceMean(observation) b = ReduceSum<noop_with_empty_axes = 1>(observation) c = Gemm<transA = 1>(b, b)",
+        "a = ReduceSum(observation) b = Gemm<transA = 1>(observation, observation)",
+        pytest.param(
+            "a = ReduceMean<noop_with_empty_axes = 1>(observation)",
+            marks=pytest.mark.xfail(onnxruntime.__version__ < "1.32", reason="ONNX Runtime 1.23 cannot run it"),
+        ),
         f"{ints('i', 0, 2)} {ints('p', 1, 0, 2, -1)} a = Gather<axis = 1>(observation, i) b = Pad(a, p) c = Tile(a, i)",
         f"{ints('i', 1)} a = GatherND(observation, i) b = MatMul(observation, a) c = MatMul(b, observation)",
         f"{ints('a', -7, 7)} {ints('b', 2)} c = Div(a, b) d = Cast<to = 9>(c) e = Unsqueeze(observation, b)",
