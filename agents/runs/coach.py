@@ -1,5 +1,6 @@
 """Steers a run from its checks: where the practice goes, what is set aside, and when there is nothing more to gain."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from alight.agents.plan import Plan
@@ -14,10 +15,11 @@ if TYPE_CHECKING:
     from alight.models.judge import Verdict
 
 MASTERED_RATE = 0.95
-VARIETY_SHARE, BACKGROUND_VARIETY_SHARE = 0.6, 0.25
+VARIETY_SHARE, BACKGROUND_VARIETY_SHARE = 0.5, 0.25
 REHEARSAL_SHARE = 0.4
+UNSEEN_FAILURES = 0.003  # the rate that a level is taken to have when a check shows none
 # A mission takes longer to fly than a one-screen level, and has more to learn.
-MISSION_SHARE = 2
+MISSION_SHARE = 1.5
 DEFAULT_BUDGET_S = 600.0
 
 
@@ -131,7 +133,7 @@ class Coach:
         shares: list[float] = []
         for level in self._plan.all_levels:
             rate = trial[level.name].landing_rate
-            share = 0.1 * rate if level.name in self.set_aside else 1.1 - rate
+            share = 0.05 * rate if level.name in self.set_aside else math.sqrt(1 - rate + UNSEEN_FAILURES)
             if len(shares) >= len(self._plan.levels):
                 share *= REHEARSAL_SHARE
             shares.append(share * MISSION_SHARE if level.is_mission else share)

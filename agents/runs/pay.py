@@ -14,6 +14,7 @@ LANDS_RATE, HOVERS_SHARE, CAUTION_ONCE_IT_LANDS = 0.5, 0.5, 2.0
 # Speed gets cheaper at each check on which the missions average the first rate, and dearer if one is below the second.
 SURE_RATE, UNSURE_RATE = 0.99, 0.95
 SPEED_DISCOUNT, CHEAPEST_SPEED = 0.75, 0.02
+HASTE = 3  # by which polishing raises the charge for time
 
 
 class Pay:
@@ -34,7 +35,12 @@ class Pay:
         if plan.record.reward:
             return plan.reward
         reward = cautious(load_reward("polish") if self.polishing else plan.reward, plan.aids.caution * self._caution)
-        return reward | {"speeding": self._usual_speeding * (self._speed if self.polishing else 1)}
+        # More caution is for keeping clear of things, and need not make the pilot slow.
+        reward["rushing"], reward["speeding"] = plan.aids.caution * CAUTION["rushing"], self._usual_speeding
+        if self.polishing:
+            reward["time"] *= HASTE
+            reward["speeding"] *= self._speed
+        return reward
 
     def review(self, flown: Sequence[Flights]) -> None:
         """`flown` has the newest generation's flights on each level that was asked for and can be won."""
