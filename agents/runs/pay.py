@@ -11,8 +11,8 @@ from alight.sim.state import TIMED_OUT
 
 # A pilot that is made too cautious before it can land learns to hover instead.
 LANDS_RATE, HOVERS_SHARE, CAUTION_ONCE_IT_LANDS = 0.5, 0.5, 2.0
-# Speed gets cheaper at each check on which the missions average the first rate, and dearer if one is below the second.
-SURE_RATE, UNSURE_RATE = 0.99, 0.95
+# Speed gets cheaper at each check on which the missions average the first rate, and dearer below the second.
+SURE_RATE, UNSURE_RATE = 0.997, 0.99
 SPEED_DISCOUNT, CHEAPEST_SPEED = 0.75, 0.02
 HASTE = 3  # by which polishing raises the charge for time
 
@@ -52,7 +52,7 @@ class Pay:
         # A run on random levels is for a pilot that copes with anything, and must keep its margins.
         if not (rates and self.polishing) or self._plan.request.wants_variety:
             return
-        if min(rates) < UNSURE_RATE:
+        if fmean(rates) < UNSURE_RATE:
             self._speed = min(1.0, self._speed / SPEED_DISCOUNT)
         elif fmean(rates) >= SURE_RATE:
             self._speed = max(CHEAPEST_SPEED, self._speed * SPEED_DISCOUNT)

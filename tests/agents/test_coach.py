@@ -90,7 +90,7 @@ def test_caution_falls_while_the_pilot_only_hovers_and_rises_once_it_lands():
 
 def test_speed_gets_cheaper_while_every_mission_is_completed_and_dearer_when_not():
     run, prices = Coached(level="cave:1"), []
-    for landings in 90, 100, 100, 97, 80:
+    for landings in 90, 100, 100, 99, 80:
         run.check(landings)
         prices.append(-run.curriculum.reward["speeding"])
     assert prices[0] > prices[1] > prices[2] == prices[3] < prices[4]
