@@ -130,7 +130,7 @@ def plan(request: Request, store: Store) -> Plan:
     chosen |= schema.match_keys(request.settings, entry.keys, kind=f"{entry.name} setting")
     if card:
         chosen = {"frames_per_decision": card.frames_per_decision, **chosen}
-    breadth = len(levels) + sum(level.is_mission for level in levels)
+    breadth = breadth_of(levels)
     reward = load_reward(record.reward if request.reward is None else request.reward)
     planned = Plan(
         request=request,
@@ -154,6 +154,11 @@ def plan(request: Request, store: Store) -> Plan:
     if request.tensorboard and not find_spec("tensorboard"):
         raise AlightError("--tensorboard needs the tensorboard package. Install it with: pip install tensorboard")
     return replace(planned, record=replace(planned.record, settings={key: planned.values[key] for key in chosen}))
+
+
+def breadth_of(levels: list[AnyLevel]) -> int:
+    """The number of levels by which defaults go. A mission has as much to learn as several."""
+    return len(levels) + sum(level.is_mission for level in levels)
 
 
 def _with_networks(planned: Plan) -> Plan:

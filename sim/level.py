@@ -93,9 +93,9 @@ def levels_named(name: str, warn: Callable[[str], object] = lambda problem: None
     match name.strip().lower():
         case "caves":
             return []
-        case "school" | "variety":
+        case "school":
             return school()
-        case "campaign":
+        case "campaign" | "variety":
             return campaign()
         case "all":
             own, problems = own_levels()

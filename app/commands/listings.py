@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from alight.agents.catalogue import Entry
 
 RATES_SHOWN = 3
-OTHER_DEFAULTS = {"several_levels": "On several levels", "textbook": "With --textbook"}
+OTHER_DEFAULTS = {"several_levels": "On missions, or several levels", "textbook": "With --textbook"}
 
 
 def add(commands: Commands) -> None:

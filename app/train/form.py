@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from alight.agents import catalogue
-from alight.agents.plan import Plan, Request, plan
+from alight.agents.plan import Plan, Request, breadth_of, plan
 from alight.models.endless import CAVES, AnyLevel
 from alight.models.names import ACE, check_name
 from alight.models.record import Record
@@ -131,7 +131,7 @@ class Form:
         except (AlightError, OSError) as error:
             self.problem = explain(error)
             return
-        self._described = self.entry.describe(len(self.plan.levels) + len(self.plan.rehearsed), self.textbook)
+        self._described = self.entry.describe(breadth_of(self.plan.all_levels), self.textbook)
         unlisted = [] if self.choice.asked == "all" else [f"Not in the list: {each}" for each in self._unreadable]
         self.obstacle = route.problem(self.choice.asked) if isinstance(self.choice.asked, Level) else None
         self.warnings = [*([self.obstacle.text] if self.obstacle else []), *self.plan.warnings(), *unlisted]
