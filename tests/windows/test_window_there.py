@@ -17,7 +17,8 @@ from alight.models.runs import RunLog, run_files
 from alight.models.store import Store
 
 ESCAPE, W, ENTER, CTRL, A, S, D = 1, 17, 28, 29, 30, 31, 32  # scan codes
-CAPS = {"us": "WAD", "fr": "ZQD", "ru": "ЦФВ"}
+# Wine 8 gives Russian letters no key codes and no text, so their labels fall back to the US ones.
+CAPS = {"us": "WAD", "fr": "ZQD", "ru": "WAD" if hasattr(ctypes.windll.ntdll, "wine_get_version") else "ЦФВ"}
 KEY_UP, PATIENCE_S = 2, 600
 
 
