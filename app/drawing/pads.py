@@ -9,6 +9,7 @@ from alight.app.drawing.atlas import Painter, glow
 from alight.app.drawing.camera import Camera
 from alight.app.drawing.canvas import CENTRE, Canvas, tinted
 from alight.app.drawing.ground import Ground
+from alight.app.drawing.looks import DUSK, Look
 from alight.app.drawing.rect import Rect
 from alight.app.drawing.theme import Colour, faded, rgb
 from alight.sim import constants as c
@@ -62,7 +63,7 @@ def deck(canvas: Canvas, camera: Camera, pad: Deck, colour: Colour, beam: float)
     canvas.dots(lamps[[count // 2]], 0.035 * zoom, theme.ACCENT)
 
 
-def support(canvas: Canvas, camera: Camera, pad: Deck, ground: Ground) -> None:
+def support(canvas: Canvas, camera: Camera, pad: Deck, ground: Ground, look: Look) -> None:
     """Legs down to the rock. A tall tower is drawn faint, as part of the background, since it can be flown through."""
     top = pad.at.imag - c.PAD_HEIGHT_M / 2
     sides = pad.at.real + np.array([-1, 1]) * min(0.32 * pad.width, 0.6)
@@ -70,7 +71,8 @@ def support(canvas: Canvas, camera: Camera, pad: Deck, ground: Ground) -> None:
     shortest, zoom = top - feet.imag.max(), camera.zoom
     # A leg over a drop leans in to the other's foot.
     feet[top - feet.imag > shortest + LONGEST_LEG_M] = feet[feet.imag.argmax()]
-    colour = STEEL if shortest < LONGEST_LEG_M else faded(theme.mixed(STEEL, theme.MUTED, 0.6), 0.42)
+    steel = STEEL if look is DUSK else theme.mixed(STEEL, look.rim, 0.7)
+    colour = steel if shortest < LONGEST_LEG_M else faded(theme.mixed(steel, theme.MUTED, 0.6), 0.42)
     canvas.segments(camera.at(sides, top), camera.of(feet), colour, 0.035 * zoom)
     if shortest > 0.12 and feet[0] != feet[1] and zoom >= CLOSE_ZOOM:
         heights = np.linspace(top, top - shortest, 1 + max(1, round(shortest / BAY_M)))

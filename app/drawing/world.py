@@ -121,7 +121,7 @@ class WorldView:
             if not left - deck.width - 1 < deck.at.real < right + deck.width + 1:
                 continue
             if deck.stop or not level.pad.moves:
-                pads.support(canvas, camera, deck, self.ground)
+                pads.support(canvas, camera, deck, self.ground, self.look)
             elif is_at_sea(level) and state.home_y[0] < sea.HIGHEST_DECK_M:
                 sea.ship(canvas, camera, deck.at, deck.width)
             else:

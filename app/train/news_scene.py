@@ -42,7 +42,7 @@ class NewsScene(Scene):
         news, changes = self.news, self.news.changes[:MOST_CHANGES]
         remarks = [*map(w.sentence, news.remarks[-MOST_REMARKS:])]
         if others := len(news.changes) - len(changes):
-            remarks.insert(0, f"Before and after has {others} more.")
+            remarks.insert(0, f"And {others} more, under Before and after.")
         words = f"Background training ended early: {news.error}" if news.error else " ".join(remarks)
         size, colour = (theme.BODY, theme.BAD) if news.error else (theme.SMALL, theme.MUTED)
         heights = [
