@@ -1,20 +1,26 @@
 """Quitting, the background trainer and the news on the next launch."""
 
+import os
 import time
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
-import psutil
 import pytest
 
 from alight.agents.plan import Request
 from alight.app.jobs import background as background_trainer
+from alight.app.jobs import system
 from alight.app.play.fly_scene import FlyScene
 from alight.models import background
 from alight.models.record import Generation, Result
 from alight.models.store import ACE_FILE, Store
 from alight.sim.level import load_level
+
+EAGER = """
+import pathlib, runpy, sys
+from alight.app.jobs import system
+system.lower_priority = pathlib.Path({note!r}).touch
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
 
 
 @pytest.fixture
@@ -39,20 +45,20 @@ def visit(launch):
 
 
 def until(condition):
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
 
 
-def hurry():
-    """On a busy machine the lowest priority hardly gets a turn. Only root may raise it again."""
-    (trainer,) = [child for child in psutil.Process().children() if "background" in child.cmdline()]
-    until(lambda: len(trainer.cpu_affinity()) == 1)
-    with suppress(OSError, psutil.Error):
-        trainer.nice(0)
-        trainer.cpu_affinity([])
-        Path(f"/proc/{trainer.pid}/autogroup").write_text("0")
+@pytest.fixture(autouse=True)
+def modesty(tmp_path, monkeypatch):
+    """At the lowest priority a trainer hardly gets a turn on a busy machine, so it only notes that it would take it."""
+    note, start = tmp_path / "lowered", system.start_module
+    (tmp_path / "eager.py").write_text(EAGER.format(note=str(note)))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(system, "start_module", lambda *arguments, **streams: start("eager", *arguments, **streams))
+    return note
 
 
 def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, store):
@@ -70,7 +76,6 @@ def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, s
     game.click("Quit and train")
     assert game.window.closed
     game.close()
-    hurry()
 
     def gain():
         before, now = store.baseline("wren"), store.record("wren").results
@@ -106,7 +111,7 @@ def test_the_question_is_asked_once_and_no_starts_nothing(visit, store):
     assert not background_trainer.has_run(store)
 
 
-def test_a_selected_pilot_that_can_only_fly_leaves_the_training_to_another(visit, store):
+def test_a_selected_pilot_that_can_only_fly_leaves_the_training_to_another(visit, store, modesty):
     store.save(replace(store.copy("ace", "guest"), algorithm="sb3"))
     store.copy("ace", "wren")
     store.select("guest")
@@ -115,9 +120,8 @@ def test_a_selected_pilot_that_can_only_fly_leaves_the_training_to_another(visit
     game.sees("wren can practise every level")
     game.click("Quit and train")
     game.close()
-    hurry()
     until(lambda: background.status(store)["running"])
-    assert background.status(store)["pilot"] == "wren"
+    assert background.status(store)["pilot"] == "wren" and modesty.exists()
 
 
 def test_the_news_is_told_once(visit, store):
@@ -149,7 +153,6 @@ def test_the_news_is_told_once(visit, store):
 
 def test_a_trainer_that_failed_says_why_at_the_next_launch(visit, store):
     job = background_trainer.start(store, Request("wren", level="nowhere"))
-    hurry()
     until(lambda: job.done)
     game = visit()
     assert "Background training ended early: unknown level 'nowhere'" in game.text

@@ -50,7 +50,7 @@ def test_train_pause_fly_meanwhile_stop_and_race_it_by_keyboard(launch, tmp_path
     assert Store().record("rookie").decisions == paused_at
     game.press("Return", "Escape")
     wait(game, lambda: run.log.checks[-1]["landing_rate"] > 0.9)
-    assert "Training rookie: lands" in game.text
+    game.sees("Training rookie: lands")
 
     game.click("Train")
     game.sees("Before any training")
