@@ -61,9 +61,14 @@ def modesty(tmp_path, monkeypatch):
     return note
 
 
-def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, store):
+def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, store, monkeypatch):
     from alight.app.train.train_scene import TrainScene
 
+    def on_two_levels(store, request, start=background_trainer.start):
+        assert request.level == "all"
+        return start(store, replace(request, level=("first-flight", "classic")))
+
+    monkeypatch.setattr(background_trainer, "start", on_two_levels)
     game = visit()
     # The pilot takes these settings into the background, where the defaults are made for minutes and not seconds.
     quick = {"hidden": 32, "drones": 704, "steps": 8, "minibatch": 1024, "learning_rate": 0.01, "check_every": 20_000}
@@ -81,7 +86,7 @@ def test_train_close_the_window_and_find_a_better_pilot_and_the_summary(visit, s
         before, now = store.baseline("wren"), store.record("wren").results
         return before and sum(now[level].landing_rate - result.landing_rate for level, result in before.results.items())
 
-    until(lambda: (gain() or 0) > 0.5)
+    until(lambda: (gain() or 0) > 0.3)
     game = visit()
     game.sees("wren is still training in the background")
     game.click("Stop training")

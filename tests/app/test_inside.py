@@ -11,9 +11,11 @@ from alight.app.play.flight import flown_by, start_of
 from alight.app.play.fly_scene import FlyScene
 from alight.app.play.insight import grade, grid_over, insight, reward_of, value_map, value_range
 from alight.app.play.watch_scene import WatchScene
+from alight.models.card import mirror_keys
 from alight.models.pilot import Pilot
 from alight.models.store import Store
 from alight.sim.level import load_level
+from alight.sim.route import path_length
 
 CLASSIC = load_level("classic")
 GRID_X, GRID_Y = GRID = grid_over(CLASSIC, (0, 0, 8, 6))
@@ -31,6 +33,7 @@ def test_the_map_at_the_drones_own_place_is_the_critics_value(ace, name):
     state.load_x[...] += GRID_X[19, 13] - state.x
     state.load_y[...] += GRID_Y[19, 13] - state.y
     state.x[...], state.y[...], state.vx[...], state.angle[...] = GRID_X[19, 13], GRID_Y[19, 13], 1.5, 0.3
+    state.path[...] = path_length(level, state)
     values = value_map(ace, level, state, GRID)
     assert values[19, 13] == pytest.approx(ace.think(level, state).value[0], abs=1e-5)
     assert np.ptp(values) > 0.5
@@ -86,9 +89,8 @@ def test_a_pilot_without_a_critic_says_so_and_shows_its_range_finders(launch, ac
         [onnx.helper.make_node("Sigmoid", ["observation"], ["thrusters"])], "bat", [observation], [thrusters]
     )
     model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
-    onnx.helper.set_model_props(
-        model, {"alight": replace(ace.card, fields=("range_0", "range_4", "range_12"), mirror=False).to_json()}
-    )
+    card = replace(ace.card, fields=("range_0", "range_4", "range_12"), **mirror_keys(None))
+    onnx.helper.set_model_props(model, {"alight": card.to_json()})
     game = launch(lambda window: WatchScene(window, Pilot(model.SerializeToString()), load_level("canyon"), 0))
     game.press("v", "period")
     assert "This pilot has no critic." in game.text and "Progress" in game.text
