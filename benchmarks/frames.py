@@ -173,7 +173,9 @@ def dash(level, frames):
 
 @contextmanager
 def beside(work):
-    process = subprocess.Popen([sys.executable, *OTHER_CORE[work]], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [sys.executable, *OTHER_CORE[work]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     try:
         while work == "training" and process.poll() is None and not any(map(Store().in_training, Store().names())):
             time.sleep(0.2)
