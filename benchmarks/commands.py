@@ -51,7 +51,7 @@ WORK = {
     "evaluate ace --level caves --flights N": 100,
     "evaluate pid.py:PID --flights N": 100,
     "record ace out.gif --flights N": 1,
-    "train --seed 0 --decisions N": 100_000,
+    "train --pilot pN --seed 0 --decisions N": 100_000,
     "compare ppo a2c --seeds 2 --decisions N": 20_000,
     "lab moving-target --seed 0 --decisions N": 20_000,
 }
