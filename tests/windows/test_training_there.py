@@ -15,6 +15,7 @@ import pytest
 from alight.agents.catalogue import ALGORITHMS
 from alight.agents.plan import Request
 from alight.agents.training import train
+from alight.models.runs import RunLog, run_files
 from alight.models.store import Store
 
 ALIGHT = [sys.executable, "-m", "alight.app"]
@@ -80,18 +81,20 @@ def test_a_killed_run_loses_no_best_generation_and_frees_its_lock():
     for kill in range(KILLS):
         name = f"pilot-{kill // 10}"
         best = best if kill % 10 else 0
+        earlier = set(run_files(store.folder(name)))
         command = [*ALIGHT, "train", f"--pilot={name}", "--seconds=600", "--threads=1", "--json"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
-            assert run.stdout.readline(), run.stderr.read()
+            while not (begun := set(run_files(store.folder(name))) - earlier):
+                assert run.poll() is None, run.stderr.read()
+                time.sleep(0.05)
             with reading(store):
                 time.sleep(3 * chance.random())
             assert run.poll() is None, run.stderr.read()
             assert store.in_training(name)
             run.kill()
-            events = [json.loads(line) for line in run.stdout if line.endswith(b"\n")]
         assert not store.records()[1]
         assert not store.in_training(name)
-        announced = [event["best"] for event in events if "best" in event]
+        announced = [check["best"] for check in RunLog(min(begun)).checks]
         if announced or name in store:
             record = store.record(name)
             assert record.best >= max([best, *announced])
