@@ -152,10 +152,11 @@ def test_kfac_solves_least_squares_in_one_step_however_the_inputs_are_scaled():
 
 @pytest.mark.parametrize("kl", [1e-4, 2e-3])
 def test_acktr_moves_the_policy_by_about_the_kl_that_it_is_given(build, kl):
-    settings = {"actor_kl": kl, "momentum": 0, "damping": 1e-6, "decay": 0, "learning_rate": 10}
-    acktr, seen = build("acktr", maze, drones=2048, layers=1, hidden=32, **settings), torch.eye(13)
+    settings = {"actor_kl": kl, "momentum": 0, "damping": 1e-6, "decay": 0, "learning_rate": 10, "steps": 30}
+    acktr, seen = build("acktr", maze, drones=2048, layers=1, hidden=13, **settings), torch.eye(13)
     # Only the last layer then moves, and for a uniform policy its Kronecker factors are exact.
-    acktr.actor.layers[-1][0].data.zero_()
+    (first, _), (last, _) = acktr.actor.layers
+    first.data, last.data = seen.clone(), torch.zeros_like(last)
     before = acktr.actor(seen).detach()
     acktr.step()
     moved = acktr.actor.head.kl(before, acktr.actor(seen).detach()) @ acktr.collector.observation.mean(0)
