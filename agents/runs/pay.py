@@ -6,7 +6,6 @@ from statistics import fmean
 from alight.agents.plan import Plan
 from alight.models.evaluation import Flights
 from alight.sim.aids import CAUTION, cautious
-from alight.sim.rewards import load_reward
 from alight.sim.state import TIMED_OUT
 
 # A pilot that is made too cautious before it can land learns to hover instead.
@@ -14,7 +13,8 @@ LANDS_RATE, HOVERS_SHARE, CAUTION_ONCE_IT_LANDS = 0.5, 0.5, 2.0
 # Speed gets cheaper at each check on which the missions average the first rate, and dearer below the second.
 SURE_RATE, UNSURE_RATE = 0.997, 0.99
 SPEED_DISCOUNT, CHEAPEST_SPEED = 0.75, 0.02
-HASTE = 3  # by which polishing raises the charge for time
+# Without a charge for fuel, a pilot escapes that for switching by leaving both side thrusters on.
+POLISH = {"points": 0.05, "off_centre": -8, "time": -0.012, "switching": -0.05, "fuel": -0.004, "crash": -35}
 
 
 class Pay:
@@ -34,11 +34,10 @@ class Pay:
         plan = self._plan
         if plan.record.reward:
             return plan.reward
-        reward = cautious(load_reward("polish") if self.polishing else plan.reward, plan.aids.caution * self._caution)
+        reward = cautious(plan.reward | POLISH if self.polishing else plan.reward, plan.aids.caution * self._caution)
         # More caution is for keeping clear of things, and need not make the pilot slow.
         reward["rushing"], reward["speeding"] = plan.aids.caution * CAUTION["rushing"], self._usual_speeding
         if self.polishing:
-            reward["time"] *= HASTE
             reward["speeding"] *= self._speed
         return reward
 

@@ -18,8 +18,8 @@ from alight.models.runs import Reporter
 from alight.models.store import Store
 from alight.sim.errors import AlightError, explain
 
-# The end of a run costs about this many checks: the one under way, the last one, and the best's results.
-CHECKS_TO_CLOSE = 3.5
+# The end of a run costs about this many checks: the last one, and the best's results. One more may be under way.
+CHECKS_TO_CLOSE = 2.0
 LARGEST_CLOSING_SHARE = 0.25
 
 
@@ -148,7 +148,7 @@ class Run:
         for notice in self._coach.review(verdict, self._journal.decisions, self._clock.read()):
             self._journal.emit("notice", **notice)
         if limit_s := self._request.seconds:
-            needed_s = max(0, CHECKS_TO_CLOSE * verdict.seconds - GRACE_S)
+            needed_s = max(0, (CHECKS_TO_CLOSE + self._judging.is_beside) * verdict.seconds - GRACE_S)
             self._closing_s = min(needed_s, LARGEST_CLOSING_SHARE * limit_s)
 
     def _change_state(self, activity: Activity) -> None:
