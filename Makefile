@@ -19,7 +19,7 @@ run:
 
 test: tools
 	$(call need,$(GL) $(DESKTOP) pulseaudio pulseaudio-utils)
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 test-windows: tools
 	$(call need,$(GL) $(DESKTOP) openbox wine wine64)

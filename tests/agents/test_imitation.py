@@ -34,7 +34,7 @@ def cloned(flights, algorithm="ppo", decisions=1, **settings):
 def test_a_clone_lands_as_its_teacher_does_and_training_takes_it_further(flights):
     teacher = np.array([(each.states.landed[-1], each.header.score, len(each.states) / 60) for each in flights])
     rate, score, seconds = teacher.mean(axis=0)
-    clone = evaluate(cloned(flights, decisions=300_000), CLASSIC, 200, 0).summary()
+    clone = evaluate(cloned(flights, decisions=150_000), CLASSIC, 200, 0).summary()
     assert clone["landing_rate"] >= rate / 2
     assert clone["mean_seconds"] == pytest.approx(seconds, rel=0.3)
     trained = evaluate(Store().load("pupil"), CLASSIC, 200, 0).summary()

@@ -149,7 +149,7 @@ def test_a_target_gives_up_on_a_level_that_cannot_be_won_and_still_meets_it_on_t
     result = train(Request("wren", level=CASES / "no-thrust.toml", seed=1, target=0.9))
     assert result["reason"] == "unwinnable" and result["why"].startswith("no-thrust: ")
     assert len(log_of(Store()).notices) == 1
-    result = train(Request("lark", level=[CASES / "walled.toml", "classic"], origin="ace", seed=1, target=0.9))
+    result = train(Request("lark", level=[CASES / "walled.toml", "classic"], seed=1, target=0.9))
     assert (result["reason"], [*result["set_aside"]]) == ("unwinnable", ["walled"])
     assert result["landing_rates"]["classic"] > 0.9
 

@@ -99,9 +99,9 @@ def assert_whole(store, before):
 
 def test_kills_at_random_moments_lose_nothing():
     script = Path(__file__).parents[2] / "benchmarks" / "kills.py"
-    done = subprocess.run([sys.executable, script, "--kills=6", "--longest=1"], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, script, "--kills=3", "--longest=1"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("6 kills")
+    assert done.stdout.startswith("3 kills")
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])

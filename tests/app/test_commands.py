@@ -129,7 +129,7 @@ def test_the_settings_listed_are_those_that_run_on_one_level_and_on_several(alig
     }.items():
         assert {each["name"]: each[key] for each in listed} == plan(request, Store()).values
     assert any(each["default"] != each["several_levels"] for each in listed)
-    assert "On several levels" in alight("algorithms ppo").out
+    assert "or several levels" in alight("algorithms ppo").out
 
 
 def test_missions_are_listed_with_their_medals(answer, home):

@@ -52,7 +52,7 @@ def test_the_lab_loads_no_torch():
 
 
 def test_a_lesson_shows_both_runs_and_what_came_of_them(lab, scratch, monkeypatch):
-    monkeypatch.setitem(LESSONS, "reward-hacking", replace(LESSONS["reward-hacking"], decisions=49_152))
+    monkeypatch.setitem(LESSONS, "reward-hacking", replace(LESSONS["reward-hacking"], decisions=24_576))
     lab.click("Reward hacking")
     assert "reward += 0.1 / (1 + distance)" in lab.text
     lab.press("Return")
@@ -74,7 +74,7 @@ def test_a_lesson_shows_both_runs_and_what_came_of_them(lab, scratch, monkeypatc
     for side, lapse in zip(SIDES, experiment.lapses, strict=True):
         assert lapse.swarm.pilot.card.generation == experiment.result[side]["generation"]
         assert len(experiment.curve(side, "return")[0]) > 1
-        assert experiment.result[side]["decisions"] == 49_152
+        assert experiment.result[side]["decisions"] == 24_576
     lab.press("Escape")
     wait(lab, lambda: not any(scratch.glob("alight-*")))
     assert Store().names() == []

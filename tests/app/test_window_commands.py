@@ -20,7 +20,7 @@ BRIEFLY = """if True:
     def counted(self, seconds):
         frame(self, seconds)
         if next(count, None) is None:
-            print(*self.canvas.texts, "torch" in sys.modules)
+            print(*self.canvas.texts, "torch" in sys.modules, file=sys.__stdout__)
             self.close()
         return not self.closed
     window.Window._advance = counted

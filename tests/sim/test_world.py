@@ -231,7 +231,7 @@ def test_a_moving_pad_swings_by_its_travel_and_carries_a_drone_that_has_landed()
     level = level_with(pad={"x": 4, "y": 2, "width": 2, "travel": [0.5, 0], "period": 2})
     quarter = fly(world_with(level, pad_phase=0, pad_vx=0), OFF, 30)
     assert (quarter.pad_x, quarter.pad_y) == (pytest.approx(4.5), 2)
-    state = fly(world_with(level, x=4.5, y=RESTING, pad_x=4.5, pad_phase=np.pi / 2, pad_vx=0), OFF, 60)
+    state = fly(world_with(level, x=4.5, y=RESTING, pad_x=4.5, home_x=4, pad_phase=np.pi / 2, pad_vx=0), OFF, 60)
     assert state.landed and state.vx < -0.5
     assert state.offset == pytest.approx(0, abs=0.02)
 
