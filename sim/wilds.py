@@ -13,7 +13,7 @@ HEADROOM_M = 3.0  # of the world, above its highest pad
 
 
 def rough_mission(random: Generator) -> Level:
-    level = (random_cave, _burrow, _burrow, _open_country, _open_country)[random.integers(5)](random)
+    level = KINDS[random.integers(len(KINDS))](random)
     between, (width, height) = random.uniform, level.size
     if random.random() < 0.3:
         steady = between(-2, 2)
@@ -31,11 +31,13 @@ def rough_mission(random: Generator) -> Level:
 
 
 def _burrow(random: Generator) -> Level:
-    """Straight tunnels that meet at sharp corners: switchbacks across a wide world, or down a deep one."""
-    width, height = (36.0, 16.0) if random.random() < 0.5 else (14.0, 40.0)
+    """Straight tunnels that meet at sharp corners: across a wide world, down a deep one, or in hairpins."""
+    width, height = ((36.0, 16.0), (14.0, 40.0), (20.0, 24.0))[kind := random.integers(3)]
     along = np.linspace(3, max(width, height) - 3, random.integers(3, 9))[:: random.choice([-1, 1])]
     across = random.uniform(3, min(width, height) - 3, len(along))
-    if random.random() < 0.5:  # right angles
+    if kind == 2:
+        across = width / 2 + random.uniform(4, 7, len(along)) * (-1) ** np.arange(len(along))
+    elif random.random() < 0.5:  # right angles
         along, across = along.repeat(2)[1:], across.repeat(2)[:-1]
     points = np.column_stack([along, across] if width > height else [across, along]).tolist()
     cargo = _cargo(random)
@@ -66,11 +68,17 @@ def _open_country(random: Generator) -> Level:
         rocks.append(_block(x - half, x + half, low, between(low + 0.3, height - HEADROOM_M)))
     start = places[0], between(1.3, 2) if random.random() < 0.5 else between(2, height - 1)
     level = _mission((width, height), start, pads[random.integers(3) :], _cargo(random))
-    if random.random() < 0.3:
+    if random.random() < 0.5:
         travel = between(0.3, 1.5), between(0, 0.4) * (level.pad.y.low > 1)
         level = replace(level, pad=replace(level.pad, travel=travel, period=between(6, 12)))
         rocks = [rock for rock in rocks if abs(rock.points[0][0] - level.pad.x.low) > 2.5]
     return replace(level, terrain=tuple(rocks))
+
+
+def _ascent(random: Generator) -> Level:
+    """Pads that float one above the other, so that each is reached from underneath."""
+    pads = [Stop(random.uniform(4.5, 5.5), y, _pad_width(random) * 0.8) for y in (5, 9, 14)]
+    return _mission((10.0, 18.0), (5, 1.5), pads[random.integers(3) :], _cargo(random))
 
 
 def _mission(size: Point, start: Point, pads: list[Stop], cargo: Cargo | None) -> Level:
@@ -80,7 +88,7 @@ def _mission(size: Point, start: Point, pads: list[Stop], cargo: Cargo | None) -
 
 
 def _cargo(random: Generator) -> Cargo | None:
-    return Cargo(random.uniform(0.4, 1), random.uniform(0.1, 0.4)) if random.random() < 0.25 else None
+    return Cargo(random.uniform(0.4, 1), random.uniform(0.1, 0.4)) if random.random() < 0.3 else None
 
 
 def _pad_width(random: Generator) -> float:
@@ -89,3 +97,6 @@ def _pad_width(random: Generator) -> float:
 
 def _block(left: float, right: float, low: float, high: float) -> Rock:
     return Rock(((left, low), (right, low), (right, high), (left, high)))
+
+
+KINDS = (random_cave, _burrow, _burrow, _burrow, _open_country, _open_country, _ascent)
