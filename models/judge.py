@@ -76,8 +76,10 @@ class Judge:
     def __init__(self, brief: Brief, ending: Callable[[], bool] = lambda: False) -> None:
         """`ending` is asked at every step whether the run has been told to end."""
         self.best, self._brief, self._ending = Pilot(brief.best), brief, ending
-        self._levels = [*brief.asked, *brief.rehearsed]
-        self._missions = {level.name for level in self._levels if level.is_mission}
+        # Rehearsed missions take many seconds to fly, so they are flown only as the last guard of a promotion.
+        self._levels = [*brief.asked, *(level for level in brief.rehearsed if not level.is_mission)]
+        self._last_guard = [level for level in brief.rehearsed if level.is_mission]
+        self._missions = {level.name for level in (*self._levels, *self._last_guard) if level.is_mission}
         self._learned = set(brief.learned)
         self._random = np.random.default_rng(brief.seed)
         self._seed, self._checks = self._new_seed(), 0
@@ -122,7 +124,7 @@ class Judge:
             candidate = Pilot(order.candidate)
             verdict.trial = self._fly(candidate)
             # With nothing else to guard, a candidate that proves to meet the target needs no other trial.
-            if len(self._levels) == 1 and (results := self._confirm(candidate, wanted)):
+            if len(self._levels) == 1 and not self._last_guard and (results := self._confirm(candidate, wanted)):
                 self._promote(candidate, verdict.trial)
                 self._meet_target(results)
                 return
@@ -139,7 +141,18 @@ class Judge:
             flights = max(FEWEST_PER_LEVEL, TRIAL_FLIGHTS // len(self._levels))
             trial, standing = self._fly(candidate, flights), self._fly(self.best, flights)
         self._verdict.trial = trial
-        if beats(trial, standing, self._learned, self._missions):
+        if not beats(trial, standing, self._learned, self._missions):
+            return
+        if self._last_guard:
+            goal = self._brief.target or CLOSE_RATE
+            is_good = all(
+                trial[level.name].landing_rate >= goal for level in self._brief.asked if level.name in winnable
+            )
+            if not (is_good or closing or self._checks % CHECKS_PER_TRIAL == 0):
+                return
+            self._verdict.trial = trial = {**trial, **self._fly(candidate, levels=self._last_guard)}
+            standing = {**standing, **self._fly(self.best, levels=self._last_guard)}
+        if not self._last_guard or beats(trial, standing, self._learned, self._missions):
             self._promote(candidate, trial)
 
     def _promote(self, candidate: Pilot, trial: Trial) -> None:
@@ -173,10 +186,10 @@ class Judge:
                 self._verdict.results[level.name] = measure(self.best, level, count, self._new_seed(), self._pulse)
                 self._reported.add(level.name)
 
-    def _fly(self, pilot: Pilot, flights: int = LOOK_FLIGHTS) -> Trial:
+    def _fly(self, pilot: Pilot, flights: int = LOOK_FLIGHTS, levels: list[AnyLevel] | None = None) -> Trial:
         """On every level, from the starts that all generations share. A mission's long flights get one look only."""
         known, trial = self._flown.setdefault(pilot, {}), {}
-        for level in self._levels:
+        for level in levels or self._levels:
             key = level.name, LOOK_FLIGHTS if level.is_mission else flights
             if key not in known:
                 known[key] = flights_on(pilot, level, key[1], self._seed, self._pulse, CHECK_PATIENCE_S)

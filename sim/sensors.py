@@ -316,7 +316,11 @@ class Observer:
         readings = np.empty((self._count, len(state)), np.float32)
         row = 0
         for each in self._sensors:
-            for values in each.read(level, state):
+            fields = each.read(level, state)
+            if fields is None or len(fields) != len(each.mirrors):
+                wanted = f"a list with one array for each of its fields: {', '.join(each.mirrors)}"
+                raise AlightError(f"the sensor {each.read.__name__} must return {wanted}.")
+            for values in fields:
                 readings[row] = values
                 row += 1
         readings = readings[self._order]

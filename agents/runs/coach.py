@@ -33,7 +33,9 @@ class Coach:
         self._ends_itself = request.background or (request.target, request.seconds, request.decisions) == (None,) * 3
         self._goal = MASTERED_RATE if request.target is None else request.target
         self._headway = {level.name: Headway(level.is_mission) for level in plan.all_levels}
-        self._rates = dict.fromkeys(self._headway, 0.0)  # the best generation's
+        # The best generation's rates, and the newest one's. A check may leave out levels that are only rehearsed.
+        self._rates = {level.name: 0.0 for level in plan.levels} | {level.name: 1.0 for level in plan.rehearsed}
+        self._latest = dict(self._rates)
         self._said_stuck: set[str] = set()
         self._gained_at = self._reviewed_at = 0.0
         self._decisions = 0
@@ -52,15 +54,16 @@ class Coach:
         trial = verdict.trial or verdict.standing
         if not trial or not verdict.standing:
             return notices
-        self._rates = {name: flights.landing_rate for name, flights in verdict.standing.items()}
+        self._rates |= {name: flights.landing_rate for name, flights in verdict.standing.items()}
+        self._latest |= {name: flights.landing_rate for name, flights in trial.items()}
         for (name, headway), share in zip(self._headway.items(), self._curriculum.level_shares(), strict=True):
             headway.practice += share * (decisions - self._decisions)
-            if headway.note(trial[name]) and name not in self.set_aside:
+            if name in trial and headway.note(trial[name]) and name not in self.set_aside:
                 self._gained_at = seconds
         self._decisions, self._reviewed_at = decisions, seconds
         notices += self._find_stuck(trial)
         self._set_pay(trial)
-        self._share_out(trial)
+        self._share_out()
         return notices
 
     def reason_to_end(self, seconds: float) -> Reason | None:
@@ -100,7 +103,7 @@ class Coach:
         notices, unlearned = [], self._unlearned()
         for level in self._plan.all_levels:
             name, headway = level.name, self._headway[level.name]
-            if name not in unlearned or not headway.is_stuck:
+            if name not in unlearned or name not in trial or not headway.is_stuck:
                 continue
             how, ends = where_flights_end(trial[name], not isinstance(level, Endless))
             said = (
@@ -128,11 +131,11 @@ class Coach:
         if plan.meets_random_levels and not curriculum.variety and self._pay.lands:
             curriculum.variety = BACKGROUND_VARIETY_SHARE
 
-    def _share_out(self, trial: Trial) -> None:
+    def _share_out(self) -> None:
         """The weakest levels get the most drones. One that is set aside keeps only enough to hold what it has."""
         shares: list[float] = []
         for level in self._plan.all_levels:
-            rate = trial[level.name].landing_rate
+            rate = self._latest[level.name]
             share = 0.05 * rate if level.name in self.set_aside else math.sqrt(1 - rate + UNSEEN_FAILURES)
             if len(shares) >= len(self._plan.levels):
                 share *= REHEARSAL_SHARE

@@ -92,3 +92,21 @@ def test_caves_are_judged_on_several_and_reported_as_one():
     verdict = Judge(Brief(ACE_FILE.read_bytes(), [CAVES], [], (), seed=0)).judge(Order(None))
     flights = verdict.standing["caves"]
     assert len(flights.score) == 128 and np.ptp(flights.path.reshape(8, 16).mean(axis=1)) > 0
+
+
+def test_a_rehearsed_mission_is_flown_only_to_guard_a_promotion():
+    adit, ace = load_level("adit"), ACE_FILE.read_bytes()
+    judging = Judge(Brief(UNTRAINED, [CLASSIC], [adit], ["adit"], seed=0))
+    assert [*judging.judge(Order(UNTRAINED)).trial] == ["classic"]
+    verdict = judging.judge(Order(ace))
+    assert verdict.won and verdict.trial["adit"].landing_rate > 0.9
+
+
+def test_a_rehearsed_mission_that_would_be_lost_stops_a_promotion(monkeypatch):
+    def flights_on(pilot, level, *_):
+        is_new = pilot.content == WREN
+        return flown(100 if is_new == (level is CLASSIC) else 0)
+
+    monkeypatch.setattr(judge, "flights_on", flights_on)
+    verdict = Judge(Brief(UNTRAINED, [CLASSIC], [load_level("adit")], ["adit"], seed=0)).judge(Order(WREN))
+    assert not verdict.won and verdict.trial["adit"].landing_rate == 0

@@ -176,5 +176,8 @@ env.reset(seed=0)
 assert env.unwrapped.fields.count("air_vx") == 1 and env.step(np.array([0, 1, 0]))[1] < -10
 with pytest.raises(ValueError, match="Alight's own"):
     sensor(vx="-vx")(airspeed)
+sensor(bare="bare")(lambda level, state: state.y)
+with pytest.raises(ValueError, match="must return a list with one array"):
+    gymnasium.make_vec("alight.sim.env:Alight-v0", 4).reset()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
