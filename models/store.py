@@ -176,7 +176,7 @@ class Store:
             record = self.record(split_generation(pilot.name)[0])
             if self.generation_content(record, card.generation) == pilot.content:
                 card = heritage.card_from(record, card)
-        return card, stamped(pilot.content, pilot.card, card)
+        return card, stamped(pilot.content, card)
 
     def import_file(self, path: Path, name: str | None = None) -> Record:
         """With no name given, one is made from the file's."""

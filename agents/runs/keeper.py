@@ -70,7 +70,7 @@ class Keeper:
     def _keep(self, candidate: Candidate, trial: Trial | None, best: bool) -> None:
         generation = candidate.generation
         learned = self._learned_after(trial or {}, generation.number)
-        content = stamped(candidate.content, candidate.card, candidate.card.having_learned(list(learned.values())))
+        content = stamped(candidate.content, candidate.card.having_learned(list(learned.values())))
         generation = replace(generation, size=len(content))
         if trial:
             generation = replace(generation, landing_rate=landing_rate(trial), score=mean_score(trial))

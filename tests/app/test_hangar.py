@@ -21,7 +21,7 @@ def store():
     store, ace = Store(), Store().load("ace")
     record = replace(store.copy("ace", "wren"), generations=(), results={STORM.identity: Result(2, 100, 0.71, 58.0)})
     for number in range(3):
-        content = stamped(ace.content, ace.card, replace(ace.card, generation=number))
+        content = stamped(ace.content, replace(ace.card, generation=number))
         record = store.save(
             replace(record, generations=(*record.generations, Generation(number)), best=number), content
         )

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -6,6 +7,7 @@ import pytest
 from onnx import parser
 
 from alight.models.pilot import Pilot
+from alight.models.stamp import stamped
 from alight.models.store import ACE_FILE
 from alight.sim.errors import AlightError
 from alight.sim.level import load_level
@@ -131,3 +133,12 @@ def test_a_number_that_goes_bad_in_flight_is_an_error_and_never_reaches_the_worl
     state.vy[...] = -9
     with pytest.raises(AlightError, match="not a finite number"):
         pilot.throttles(load_level("classic"), state)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_card_is_brought_up_to_date_however_it_was_written(indent):
+    old = opened(graph(card=json.dumps(CARD | {"reward": {"crash": -35}, "made_with": "a tool"}, indent=indent)))
+    assert stamped(old.content, old.card) == old.content
+    content = stamped(old.content, new := replace(old.card, seconds=12.5))
+    assert Pilot(content).card == new
+    assert json.loads(onnx.load_from_string(content).metadata_props[0].value)["made_with"] == "a tool"
