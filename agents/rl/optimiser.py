@@ -15,6 +15,8 @@ from alight.agents.rl.networks import MLP
 from alight.sim.errors import AlightError
 
 SQUARE_DECAY = 0.99
+# An idle unit's moments would dwindle to denormal numbers, which Intel's processors multiply ten times slower.
+NEGLIGIBLE = 1e-10
 # The quintic Newton-Schulz step of Muon (Jordan et al., 2024).
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
@@ -56,8 +58,8 @@ class Optimiser:
         if not math.isfinite(self.grad_norm):
             raise DivergedError
         steps, split = int(self.steps.add_(1)), self._split
-        self.mean.lerp_(gradient, 1 - self.momentum)
-        self.square.lerp_(gradient[split:].square(), 1 - SQUARE_DECAY)
+        torch.hardshrink(self.mean.lerp_(gradient, 1 - self.momentum), NEGLIGIBLE, out=self.mean)
+        self.square.lerp_(gradient[split:].square(), 1 - SQUARE_DECAY).clamp_min_(NEGLIGIBLE**2)
         size = scale * self.rate * math.sqrt(1 - SQUARE_DECAY**steps) / (1 - self.momentum**steps)
         self.weights[split:].addcdiv_(self.mean[split:], self.square.sqrt().add_(1e-8), value=-size)
         if split:
