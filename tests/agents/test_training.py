@@ -79,13 +79,14 @@ def test_a_classic_pilot_gains_new_sensors_and_units_that_change_nothing_yet():
         np.testing.assert_allclose(grown.run(seen)[name], before, atol=1e-5)
 
 
-def test_a_classic_pilot_follows_the_route_round_rock_before_it_has_ever_met_any():
-    store, shaft = Store(), Path(__file__).parents[1] / "samples" / "cases" / "shaft.toml"
-    train(Request("wren", seed=1, target=0.97), store)
+def test_a_released_pilot_follows_the_route_round_rock_before_it_has_trained_on_it():
+    store, samples = Store(), Path(__file__).parents[1] / "samples"
+    shaft = samples / "cases" / "shaft.toml"
+    store.import_file(samples / "1.0-whole" / "pilots" / "pilot-swift" / "generations" / "3.onnx", "wren")
     rewired = untrained(Request("wren", level=shaft), store)
     assert rewired.card.pivot == ROUTE_PIVOT and "pad_dx" not in rewired.card.fields
-    assert evaluate(store.load("wren"), load_level(shaft), 50, 0).landing_rate == 0
-    assert evaluate(rewired, load_level(shaft), 50, 0).landing_rate > 0.5
+    metres_left = [evaluate(pilot, load_level(shaft), 50, 0).path.mean() for pilot in (store.load("wren"), rewired)]
+    assert metres_left[0] > 5 and metres_left[1] < 1
     # It stays on the route from then on, even if that run is too short to promote anything.
     train(Request("wren", level=shaft, decisions=1), store)
     assert untrained(Request("wren"), store).card.fields == rewired.card.fields
