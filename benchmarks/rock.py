@@ -3,7 +3,8 @@
     git worktree add ../released/alight 5be8951
     python benchmarks/rock.py --against ../released
 
-Each row is 1,024 drones with random actions and default fields, in a process of its own. The rows take turns.
+Each row is 1,024 drones with random actions and default fields, in a process of its own. The rows take turns
+of 16 decisions, so that all meet the same changes in the machine's speed.
 """
 
 import argparse
@@ -16,18 +17,17 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-ROUNDS = 5
+ROUNDS = 200
 MEASURE = """
 import resource, sys, time, gymnasium, numpy
 env = gymnasium.make_vec("alight.sim.env:Alight-v0", 1024, level=sys.argv[1])
 env.reset(seed=0)
-actions = numpy.random.default_rng(0).integers(0, 2, (64, 1024, 3), numpy.int8)
-for action in actions:
-    env.step(action)
-began = time.perf_counter()
-for action in actions.repeat(3, axis=0):
-    env.step(action)
-print((time.perf_counter() - began) / 192 / 1024 * 1e6, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+random = numpy.random.default_rng(0)
+for _ in sys.stdin:
+    actions, began = random.integers(0, 2, (16, 1024, 3), numpy.int8), time.perf_counter()
+    for action in actions:
+        env.step(action)
+    print((time.perf_counter() - began) / 16 / 1024 * 1e6, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 
 
@@ -43,9 +43,15 @@ def cave(corners):
     return f"{places}{ends}[[tunnel]]\npoints = {json.dumps(points)}\nwidth = 2.5\n"
 
 
-def measure(level, checkout):
+def start(level, checkout):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({"PYTHONPATH": checkout} if checkout else {})
-    return [*map(float, subprocess.check_output([sys.executable, "-c", MEASURE, level], env=environment).split())]
+    command = [sys.executable, "-u", "-c", MEASURE, level]
+    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def turn(process):
+    print(file=process.stdin, flush=True)
+    return [*map(float, process.stdout.readline().split())]
 
 
 def main():
@@ -59,7 +65,10 @@ def main():
             rows[name] = str(path), None
         for name in "classic", "storm":
             rows |= {name: (name, None)} | ({f"{name}, the other": (name, against)} if against else {})
-        rounds = [{name: measure(*row) for name, row in rows.items()} for _ in range(ROUNDS)]
+        processes = {name: start(*row) for name, row in rows.items()}
+        rounds = [{name: turn(process) for name, process in processes.items()} for _ in range(ROUNDS)]
+        for process in processes.values():
+            process.communicate()
     print("| Level | Microseconds a decision | Peak MB |\n|---|---|---|")
     for name in rows:
         microseconds, megabytes = (median(each[name][at] for each in rounds) for at in range(2))
