@@ -70,8 +70,9 @@ class Plan:
 
     @property
     def polishes(self) -> bool:
-        """Whether it turns to score and time once it lands on every level."""
-        return self.request.background or any(level.is_mission for level in self.levels)
+        """Whether it turns to score and time once it lands on every level. That would only delay a target."""
+        on_missions = any(level.is_mission for level in self.levels)
+        return self.request.background or (on_missions and self.request.target is None)
 
     def warnings(self) -> list[str]:
         """What is worth saying before training starts."""

@@ -8,6 +8,8 @@ GROWTH = 0.2  # of the run so far
 LONGEST_GAP = 4  # in `check_every`, for each level
 # One step of a judge's world takes about as long as learning from this many decisions.
 DECISIONS_PER_STEP = 64
+# On missions and on several levels decisions take longer, and this share of them fits into that time.
+DEAR_DECISIONS = 0.5
 # On the way to a target the gaps are this share of the usual, since half a gap is spent for nothing at the end.
 TARGET_HASTE = 0.3
 
@@ -41,8 +43,8 @@ class Schedule:
     def _gap(self) -> float:
         gap = min(max(self._usual, GROWTH * (self.checked_at - self._began_at)), self._longest)
         if self._has_target:
-            gap = max(TARGET_HASTE * gap, self._cost)
+            gap = max(TARGET_HASTE * gap, self._cost * (DEAR_DECISIONS if self._checks_are_dear else 1))
         # A new pilot changes fastest, so its checks start close together and double. They make its time-lapse.
         gap = min(gap, max(self._usual / 4, self.checked_at))
-        # Checks then take at most a third of a run that has one core.
-        return max(gap, 2 * self._cost) if self._checks_are_dear else gap
+        # With no target to watch for, checks then take at most a third of a run that has one core.
+        return max(gap, 2 * self._cost) if self._checks_are_dear and not self._has_target else gap
