@@ -54,15 +54,16 @@ class Facets:
         if self._joined is None or self._joined[0] != wanted:
             self._joined = wanted, Patch(*map(np.concatenate, zip(*map(self._patch, wanted), strict=True)))
         mesh = self._joined[1]
-        colours = mesh.colours
+        facets, lines = (_in_sight(each, seen) for each in (mesh.corners, mesh.lines))
+        corners, colours = mesh.corners[facets], mesh.colours[facets]
         if lamp is not None:
-            light = mesh.gloss / (1 + (np.abs(mesh.corners[:, 0] - lamp) / LAMP_REACH_M) ** 4)
-            colours = colours + light[:, None] * faded(self._look.rim, 0)
-        canvas.quads(camera.of(mesh.corners), colours, opaque=True)
+            light = mesh.gloss[facets] / (1 + (np.abs(corners[:, 0] - lamp) / LAMP_REACH_M) ** 4)
+            colours += light[:, None] * faded(self._look.rim, 0)
+        canvas.quads(camera.of(corners), colours, opaque=True)
         canvas.glows(camera.of(mesh.glints), 0.3 * camera.zoom, faded(self._look.ore, 0.35))
         canvas.quads(camera.of(mesh.trim), mesh.trim_colours)
-        starts, ends = camera.of(mesh.lines).T
-        canvas.segments(starts, ends, mesh.line_colours, 2 if camera.zoom > 40 else 1)
+        starts, ends = camera.of(mesh.lines[lines]).T
+        canvas.segments(starts, ends, mesh.line_colours[lines], 2 if camera.zoom > 40 else 1)
 
     def prepare(self, seen: Bounds) -> None:
         """Make one patch that is about to come into view, so that no frame has to make several."""
@@ -139,6 +140,12 @@ def triangulated(shapes: Array) -> tuple[Array, Array]:
     triangles, owner = shapely.get_parts(shapely.constrained_delaunay_triangles(shapes), return_index=True)
     corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
     return corners[..., 0] + 1j * corners[..., 1], owner
+
+
+def _in_sight(corners: Array, seen: Bounds) -> Array:
+    """The indices of those shapes, [shapes, corners], that do not lie wholly beyond one side of `seen`."""
+    (left, bottom, right, top), x, y = seen, corners.real.T.copy(), corners.imag.T.copy()
+    return np.flatnonzero((x.max(0) > left) & (x.min(0) < right) & (y.max(0) > bottom) & (y.min(0) < top))
 
 
 def _lattice(column: int, row: int) -> tuple[Array, Array]:

@@ -116,9 +116,9 @@ class WorldView:
     def pad(self, canvas: Canvas, state: State, last: bool = True) -> None:
         """The stops and, if `last`, the pad, as the first drone finds them."""
         camera, level, leg = self.camera, self.level, int(state.leg[0])
-        left, right = (camera.metres(x, 0)[0] for x in (canvas.visible.x, canvas.visible.right))
+        left, bottom, right, _ = camera.bounds(canvas.visible)
         for number, deck in enumerate(pads.decks(level, state)[: None if last else -1]):
-            if not left - deck.width - 1 < deck.at.real < right + deck.width + 1:
+            if not left - deck.width - 1 < deck.at.real < right + deck.width + 1 or deck.at.imag < bottom - 2:
                 continue
             if deck.stop or not level.pad.moves:
                 pads.support(canvas, camera, deck, self.ground, self.look)
