@@ -24,8 +24,8 @@ from alight.sim.behaviours import warning
 from alight.sim.errors import AlightError
 from alight.sim.level_format import Level
 from alight.sim.mirror import pivot_for
-from alight.sim.rewards import load_reward
-from alight.sim.sensors import ROUTE_PIVOT, all_fields, fields_for, on_route, pilot_fields
+from alight.sim.rewards import TERMS, Term, load_reward
+from alight.sim.sensors import ROUTE_PIVOT, SENSORS, Observer, all_fields, fields_for, on_route, pilot_fields
 
 __all__ = ["Plan", "Request", "plan"]
 
@@ -73,6 +73,17 @@ class Plan:
         """Whether it turns to score and time once it lands on every level. That would only delay a target."""
         on_missions = any(level.is_mission for level in self.levels)
         return self.request.background or (on_missions and self.request.target is None)
+
+    @property
+    def has_workers(self) -> bool:
+        return not self.entry.reference and bool({"workers", "ranks"} & self.values.keys())
+
+    @property
+    def declared(self) -> list[str]:
+        """The user's own fields and reward terms that it carries. A new process would not know them."""
+        theirs = [name for each in SENSORS if each.read.__module__ != Observer.__module__ for name in each.mirrors]
+        terms = [name for name, each in TERMS.items() if each.measure.__module__ != Term.__module__]
+        return [*(name for name in theirs if name in self.fields), *terms]
 
     def warnings(self) -> list[str]:
         """What is worth saying before training starts."""
@@ -152,6 +163,8 @@ def plan(request: Request, store: Store) -> Plan:
     )
     planned = _with_networks(planned)
     check_memory(planned.values, len(planned.fields))
+    if planned.declared and planned.has_workers and "TORCHELASTIC_RUN_ID" not in os.environ:
+        raise AlightError(f"{entry.name} trains in several processes, which lack your own {planned.declared[0]!r}.")
     if request.tensorboard and not find_spec("tensorboard"):
         raise AlightError("--tensorboard needs the tensorboard package. Install it with: pip install tensorboard")
     return replace(planned, record=replace(planned.record, settings={key: planned.values[key] for key in chosen}))

@@ -15,7 +15,6 @@ from alight.models import background
 from alight.models.endless import Endless
 from alight.models.events import Event, Summary
 from alight.models.store import Store
-from alight.sim import rewards, sensors
 from alight.sim.files import typed_path
 from alight.sim.user_code import their_traceback
 
@@ -69,8 +68,7 @@ def _cores(planned: Plan) -> int:
     """A user's file runs in this process alone, and a daemon may start no other."""
     if planned.request.background or planned.entry.reference or multiprocessing.current_process().daemon:
         return 1
-    declared = [*(each.read for each in sensors.SENSORS), *(each.measure for each in rewards.TERMS.values())]
-    if START_METHOD != "fork" and {each.__module__ for each in declared} - {sensors.__name__, rewards.__name__}:
+    if START_METHOD != "fork" and planned.declared:
         return 1  # Only a fork would know the user's sensors and reward terms.
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(planned.request.threads, usable)
@@ -79,7 +77,7 @@ def _cores(planned: Plan) -> int:
 def _has_many_worlds(planned: Plan) -> bool:
     """Whether half of a step is worth sending to another core. Workers and ranks have their cores already."""
     is_joined = len(planned.all_levels) > 1 or isinstance(planned.levels[0], Endless)
-    return is_joined and planned.settings.drones >= SHARED_FROM and not {"workers", "ranks"} & planned.values.keys()
+    return is_joined and planned.settings.drones >= SHARED_FROM and not planned.has_workers
 
 
 def _claim(planned: Plan, store: Store, stack: ExitStack) -> Plan:

@@ -169,4 +169,10 @@ def load_reward(reward: str | Path | Reward | None = None) -> dict[str, float]:
 
 def payments(reward: Reward, level: Level, before: State, after: State) -> dict[str, Array]:
     """What each term pays, [drones]. Terms with no weight are not computed."""
-    return {name: weight * TERMS[name].measure(level, before, after) for name, weight in reward.items() if weight}
+    paid = {}
+    for name, weight in reward.items():
+        if weight:
+            if (amounts := TERMS[name].measure(level, before, after)) is None:
+                raise AlightError(f"the reward term {name} must return an array with a number for each drone.")
+            paid[name] = weight * amounts
+    return paid

@@ -159,7 +159,9 @@ def test_the_mirror_of_the_fields_is_what_a_flight_in_the_flipped_world_sees():
 def test_a_sensor_and_a_term_declared_in_a_users_script_work_and_leave_the_rest_working():
     script = """
 import gymnasium, numpy as np, pytest
-from alight.sim.rewards import term
+from alight.agents.plan import Request, plan
+from alight.models.store import Store
+from alight.sim.rewards import payments, term
 from alight.sim.sensors import sensor
 
 for _ in range(2):
@@ -174,6 +176,11 @@ def turning(level, before, after):
 env = gymnasium.make("alight.sim.env:Alight-v0", level="wind", reward={"turning": -1000})
 env.reset(seed=0)
 assert env.unwrapped.fields.count("air_vx") == 1 and env.step(np.array([0, 1, 0]))[1] < -10
+with pytest.raises(ValueError, match="several processes, which lack your own 'air_vx'"):
+    plan(Request(algorithm="a3c", level="wind"), Store())
+term(0, (0, 1), "Returns nothing.")(lambda level, before, after: None)
+with pytest.raises(ValueError, match="must return an array"):
+    payments({"<lambda>": 1}, None, None, None)
 with pytest.raises(ValueError, match="Alight's own"):
     sensor(vx="-vx")(airspeed)
 sensor(bare="bare")(lambda level, state: state.y)
