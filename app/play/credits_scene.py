@@ -6,7 +6,7 @@ from alight.app.drawing.rect import Stack
 from alight.app.shell.scene import Scene
 
 CREDITS = {
-    "The task": "The classic level and the Lab's three bugs come from Vedant Jumle's tutorial \"Reinforcement "
+    "The task": "The classic level and three Lab lessons come from Vedant Jumle's tutorial \"Reinforcement "
     'Learning 101".',
     "Inspired by": "The caves of Thrust, and the medals of Trackmania.",
     "The world": "Pymunk and Chipmunk2D, NumPy, SciPy and Shapely.",
