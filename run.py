@@ -1,7 +1,7 @@
 """Sets Alight up in .venv, if need be, and starts it: `python3 run.py`, or `py run.py` on Windows.
 
 Arguments go to `alight`. `--install` only installs, and `--install test` adds the tools for testing.
-Python 3.6 can read this file, so as to be told that it is too old.
+Any Python from 3.6 on can run this file. It looks for the one that `.python-version` names.
 """
 
 import os
@@ -13,8 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-OLDEST, NEWEST = (3, 11), (3, 14)  # those that torch and onnxruntime have wheels for
-TORCH = "torch==2.13.0"
+VERSION = (ROOT / ".python-version").read_text().strip()  # the newest that onnxruntime has wheels for
+IS_VERSION = f"import sys; assert sys.version.startswith('{VERSION}.')"
+TORCH = "torch==2.16.0"
 # On Linux, PyPI's torch brings gigabytes of CUDA, which Alight does not use.
 TORCH_INDEX = os.environ.get("ALIGHT_TORCH_INDEX", "https://download.pytorch.org/whl/cpu")
 
@@ -38,17 +39,23 @@ def take_cpu_build():
     return pip("--no-deps", "--retries=1", "--timeout=10", "--index-url", TORCH_INDEX, TORCH)
 
 
+def find_python():
+    for command in [sys.executable], [f"python{VERSION}"], ["py", f"-{VERSION}"]:
+        if succeeds(*command, "-c", IS_VERSION, quiet=True):
+            return command
+    sys.exit(
+        f"Alight needs Python {VERSION}, the newest that onnxruntime supports, and found none. Install it, beside "
+        f"any other, and try again. If it is not on the PATH as python{VERSION}, run this file with it."
+    )
+
+
 def make_venv():
-    """One that a failed try left behind, or whose Python has gone, is made anew."""
-    if succeeds(PYTHON, "-c", f"import pip, sys; assert {OLDEST} <= sys.version_info[:2] <= {NEWEST}", quiet=True):
+    """One that a failed try left behind, or whose Python has gone or is another, is made anew."""
+    if succeeds(PYTHON, "-c", f"import pip; {IS_VERSION}", quiet=True):
         return
-    if not OLDEST <= sys.version_info[:2] <= NEWEST:
-        sys.exit(
-            f"Alight needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, and this is 3.{sys.version_info[1]}. "
-            "Name another: make run PYTHON=python3.12, or py -3.12 run.py on Windows."
-        )
+    python = find_python()
     shutil.rmtree(VENV, ignore_errors=True)
-    if not succeeds(sys.executable, "-m", "venv", VENV):
+    if not succeeds(*python, "-m", "venv", VENV):
         sys.exit("Python could not make .venv. On Debian and Ubuntu, install python3-venv. Then try again.")
 
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from importlib import import_module
 from inspect import signature
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from alight.agents.aids import Aids
 from alight.agents.algorithms import settings as s
@@ -15,7 +15,6 @@ from alight.sim.errors import AlightError, quoted, unknown
 if TYPE_CHECKING:
     from alight.agents.rl.protocol import Algorithm, Context
 
-T = TypeVar("T")
 DEFAULT = "ppo"
 LONGEST_NAME = 40  # that a card holds
 # Three independent switches; one choice among their eight combinations; or three throttles.
@@ -34,9 +33,11 @@ class Entry:
     settings: type[s.Settings]
     source: str  # "file:Class" in alight.agents.algorithms, or a user's "FILE.py:CLASS"
     actions: Actions = "switches"
-    # Defaults that differ: always, when a run has several levels or a mission to learn, and for `--textbook`.
+    # Defaults that differ: always, when a run has several levels or a mission to learn, when it learns those
+    # in the background, and for `--textbook`.
     defaults: Values = field(default_factory=dict)
     for_several_levels: Values = field(default_factory=lambda: {"hidden": 128, "caution": 1})
+    for_background: Values = field(default_factory=dict)
     for_textbook: Values = field(default_factory=dict)
 
     @property
@@ -47,6 +48,9 @@ class Entry:
     @property
     def keys(self) -> list[str]:
         return [spec.name for spec in (*fields(self.settings), *fields(Aids))]
+
+    def in_background(self) -> Entry:
+        return replace(self, for_several_levels={**self.for_several_levels, **self.for_background})
 
     def configure(self, chosen: Values, levels: int = 1, textbook: bool = False) -> s.Settings:
         return self._read(self.settings, chosen, levels, textbook)
@@ -68,7 +72,7 @@ class Entry:
             described.append({"name": spec.name, "default": default, "about": rule.about, **allowed})
         return described
 
-    def build(self, context: "Context", **parts: Any) -> "Algorithm":
+    def build(self, context: Context, **parts: Any) -> Algorithm:
         """`parts` replace pieces that an algorithm takes as keyword arguments, such as its target function."""
         import torch
 
@@ -82,7 +86,7 @@ class Entry:
         algorithm: Algorithm = kind(context, context.settings, **parts)
         return algorithm
 
-    def _read(self, kind: type[T], chosen: Values, levels: int, textbook: bool) -> T:
+    def _read[T](self, kind: type[T], chosen: Values, levels: int, textbook: bool) -> T:
         values = dict(self.defaults)
         if levels > 1:
             values |= self.for_several_levels
@@ -114,7 +118,17 @@ PPO_ON_SEVERAL_LEVELS = {
     "caution": 1,
     "average": 200,
 }
-_PPO: Values = {"defaults": PPO_AIDS, "for_several_levels": PPO_ON_SEVERAL_LEVELS}
+# Nobody waits for a background run, and large, calm steps go on gaining for longer.
+PPO_IN_BACKGROUND = {
+    "hidden": 96,
+    "drones": 2048,
+    "steps": 16,
+    "minibatch": 4096,
+    "muon": 0.03,
+    "learning_rate": 0.005,
+    "decay": 3_000_000,
+}
+_PPO: Values = {"defaults": PPO_AIDS, "for_several_levels": PPO_ON_SEVERAL_LEVELS, "for_background": PPO_IN_BACKGROUND}
 _REPLAY: Values = {"actions": "throttles", "for_textbook": {"steps": 1}}
 _ENTRIES = [
     Entry("reinforce", "Learns from the returns of whole flights.", s.ReinforceSettings, "reinforce:Reinforce"),
@@ -163,8 +177,8 @@ def _users(reference: str) -> Entry:
         raise AlightError(f"{name}.actions must be one of {', '.join(get_args(Actions))}, not {quoted(actions)}.")
     label = f"{path.stem.replace('.', '_')}:{name}"[-LONGEST_NAME:]
     summary = (kind.__doc__ or "An algorithm of your own.").strip().partition("\n")[0]
-    tuned = (like.defaults, like.for_several_levels, like.for_textbook) if like else ({}, {}, {})
-    return Entry(label, summary, settings, f"{path}:{name}", actions, *tuned)
+    entry = like or Entry(label, summary, settings, "", for_several_levels={})
+    return replace(entry, name=label, summary=summary, settings=settings, source=f"{path}:{name}", actions=actions)
 
 
 def _settings_of(kind: type) -> type[s.Settings]:

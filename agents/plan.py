@@ -90,7 +90,7 @@ class Plan:
         said = self.record.reward and warning(self.reward, self.settings.gamma, self.aids.frames_per_decision)
         return [*(f"Left out: {problem}" for problem in self.unreadable), *([said] if said else [])]
 
-    def reading(self, card: Card) -> "Plan":
+    def reading(self, card: Card) -> Plan:
         """For networks that already read this card's fields. Those that they lack come after them.
 
         Ours give up the straight line to the pad once they read the route, and mirror on the route from then on.
@@ -100,7 +100,7 @@ class Plan:
             fields, pivot = on_route(fields), pivot and ROUTE_PIVOT
         return replace(self, fields=fields, pivot=pivot)
 
-    def growing_from(self, hidden: int | None, layers: int | None) -> "Plan":
+    def growing_from(self, hidden: int | None, layers: int | None) -> Plan:
         """For networks that already have this shape, where it is known. They can grow wider, and that is all."""
         if layers:
             self.keeps("layers", layers)
@@ -130,6 +130,8 @@ def plan(request: Request, store: Store) -> Plan:
     named = catalogue.find(request.algorithm) if request.algorithm else None
     record, stored, card, origin = _source(request, named, store)
     entry = _algorithm(request, named, record, card)
+    if request.background:
+        entry = entry.in_background()
     for level in [request.forget] if isinstance(request.forget, str) else request.forget:
         record = record.without(level)
     unreadable: list[str] = []

@@ -55,7 +55,7 @@ class UserAlgorithm:
             raise AlightError(f"{self._name}.step() never flies. Gather experience with a context.collector().")
         try:
             return {str(key): float(torch.as_tensor(each).detach()) for key, each in figures.items()}
-        except (AttributeError, TypeError, ValueError, RuntimeError):
+        except AttributeError, TypeError, ValueError, RuntimeError:
             raise AlightError(f"{self._name}.step() must return a dict of numbers, not {quoted(figures)}.") from None
 
     def _try_out(self, policy: Policy, observation: Tensor) -> None:

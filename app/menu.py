@@ -107,7 +107,7 @@ class MenuScene(Scene):
     def _open(self, module: str, scene: str, *arguments: object) -> None:
         self.window.push(getattr(import_module(f"alight.app.{module}"), scene)(self.window, *arguments))
 
-    def _read_campaign(self) -> "Campaign":
+    def _read_campaign(self) -> Campaign:
         from alight.app.play.campaign import Campaign
         from alight.app.play.logbook import Logbook
 

@@ -61,7 +61,7 @@ class Card:
     def learned_levels(self) -> list[Learned]:
         return [*map(Learned, self.learned), *(self.own_levels or ())]
 
-    def having_learned(self, levels: list[Learned]) -> "Card":
+    def having_learned(self, levels: list[Learned]) -> Card:
         shipped = [each for each in levels if each.table is None and not each.is_endless]
         own = tuple(each for each in levels if each not in shipped)
         return replace(self, learned=tuple(each.name for each in shipped), own_levels=own)
@@ -73,7 +73,7 @@ class Card:
         return json.dumps({"format": 1 if len(unused) == len(defaults) else FORMAT, **table})
 
     @classmethod
-    def from_json(cls, text: str) -> "Card":
+    def from_json(cls, text: str) -> Card:
         """Other tools may add keys of their own, which are passed over."""
         with naming("its card"):
             table = parse_json(text)

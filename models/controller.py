@@ -37,7 +37,7 @@ class Controller:
         self._flying: dict[int, Callable[[dict[str, float]], Any]] = {}
         self._observing: tuple[Level, Observer] | None = None
 
-    def begin(self) -> "Controller":
+    def begin(self) -> Controller:
         """The controller for a new flight, or a new batch of flights: it remembers nothing of earlier ones."""
         fresh = copy(self)
         fresh._flying = {}
@@ -76,7 +76,7 @@ class Controller:
     def _checked(self, answer: Any) -> list[float]:
         try:
             numbers = [] if isinstance(answer, str | dict | set) else [float(each) for each in answer]
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             numbers = []
         if len(numbers) != 3 or any(map(math.isnan, numbers)):
             raise AlightError(f"{self.name} must return three numbers, main, left and right, not {quoted(answer)}.")
@@ -96,6 +96,6 @@ def pilot_named(reference: str, store: Store) -> AnyPilot:
 def _takes(function: Any, *arguments: object) -> bool:
     try:
         inspect.signature(function).bind(*arguments)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True

@@ -45,10 +45,10 @@ class Flights:
     route_m: Array  # the length of a mission's whole route, and 0 on other levels
 
     @classmethod
-    def join(cls, several: Iterable["Flights"]) -> "Flights":
+    def join(cls, several: Iterable[Flights]) -> Flights:
         return cls(*map(np.concatenate, zip(*(vars(each).values() for each in several), strict=True)))
 
-    def __getitem__(self, part: slice) -> "Flights":
+    def __getitem__(self, part: slice) -> Flights:
         return Flights(*(column[part] for column in vars(self).values()))
 
     @property

@@ -57,7 +57,7 @@ def follow(node: Node, tensors: dict[str, Tensor]) -> tuple[Call, list[Tensor]]:
         tensors.update((name, each) for name, each in zip(node.outputs, results, strict=True) if name)
     except AlightError:
         raise
-    except (LookupError, ValueError, TypeError, ArithmeticError, AttributeError):
+    except LookupError, ValueError, TypeError, ArithmeticError, AttributeError:
         raise AlightError(
             f"the shapes in the graph's {node.operator} do not fit. The graph must run on a batch of any size with "
             "the fields of its card, and its shapes may not depend on what it observes."

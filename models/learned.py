@@ -17,7 +17,7 @@ class Learned:
     generation: int = option(0, "The first generation that was seen to land there.", 0, 1e9)
 
     @classmethod
-    def of(cls, level: AnyLevel, generation: int) -> "Learned":
+    def of(cls, level: AnyLevel, generation: int) -> Learned:
         if isinstance(level, Endless):
             return cls(level.name, None, generation)
         shipped = level.name in shipped_names() and load_level(level.name).identity == level.identity

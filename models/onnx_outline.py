@@ -83,7 +83,7 @@ class Message:
     def text(self, field: int) -> str:
         return ["", *self.texts(field)][-1]
 
-    def message(self, field: int) -> "Message":
+    def message(self, field: int) -> Message:
         chunks = self.chunks(field)
         return Message(chunks[0] if len(chunks) == 1 else memoryview(b"".join(chunks)))
 
@@ -183,7 +183,7 @@ def outline_of(content: bytes) -> Outline:
         return Reader().outline(content)
     except AlightError:
         raise
-    except (LookupError, ValueError, OverflowError, TypeError):
+    except LookupError, ValueError, OverflowError, TypeError:
         raise AlightError(DAMAGED) from None
 
 

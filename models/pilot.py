@@ -46,7 +46,7 @@ class Pilot:
         return Pilot, (self.content, self.name)
 
     @classmethod
-    def load(cls, path: Path, name: str | None = None) -> "Pilot":
+    def load(cls, path: Path, name: str | None = None) -> Pilot:
         with naming(path):
             return cls(read_bytes(path, LARGEST_FILE), name or path.stem)
 
@@ -54,7 +54,7 @@ class Pilot:
     def has_critic(self) -> bool:
         return "value" in self._outputs
 
-    def begin(self) -> "Pilot":
+    def begin(self) -> Pilot:
         """The pilot for a new flight. A file remembers nothing, so it serves them all."""
         return self
 

@@ -44,12 +44,12 @@ class Result:
     path: str = option("", "The level's file, if it had one.", high=4096)
 
     @classmethod
-    def of(cls, level: AnyLevel, generation: int, flights: "Flights", fixed_seconds: float | None = None) -> "Result":
+    def of(cls, level: AnyLevel, generation: int, flights: Flights, fixed_seconds: float | None = None) -> Result:
         figures = len(flights.score), flights.landing_rate, float(flights.score.mean()), mean_seconds(flights)
         return cls(generation, *figures, fixed_seconds, level.name, str(level.path.absolute()) if level.path else "")
 
 
-def mean_seconds(flights: "Flights") -> float | None:
+def mean_seconds(flights: Flights) -> float | None:
     return float(flights.seconds[flights.landed].mean()) if flights.landed.any() else None
 
 
@@ -103,7 +103,7 @@ class Record(Results):
         """The levels that further training rehearses, each as it was when it was learned, the latest first."""
         return [level for each in reversed(self.learned.values()) if (level := each.level())]
 
-    def without(self, level: str) -> "Record":
+    def without(self, level: str) -> Record:
         """No longer rehearsing the level with this identity, or every level with this name."""
         typed = level.strip().lower()
         kept = {
@@ -117,11 +117,11 @@ class Record(Results):
             raise unknown("learned level", level, [each.name for each in kept.values()])
         return replace(self, learned=kept)
 
-    def with_results(self, results: Mapping[str, Result]) -> "Record":
+    def with_results(self, results: Mapping[str, Result]) -> Record:
         others = {identity: result for identity, result in self.results.items() if identity not in results}
         return replace(self, results={**others, **results})
 
-    def pruned(self, pinned: Collection[int | None] = ()) -> "Record":
+    def pruned(self, pinned: Collection[int | None] = ()) -> Record:
         """Within the limits on disk use. The time-lapse, the best and the latest stay; the rest thin out evenly."""
         kept = list(self.generations)
         safe = {self.best, self.former_best, self.restart_from, self.latest, *pinned, *range(TIME_LAPSE)}

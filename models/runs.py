@@ -83,7 +83,7 @@ class RunLog:
                 self._take(json.loads(line))
         return bool(lines)
 
-    def levels(self) -> list["Level"]:
+    def levels(self) -> list[Level]:
         """The levels that the run was asked for, as far as they can be had. A few caves stand for `caves`."""
         from alight.models.endless import CAVES
         from alight.sim.level import level_from, load_level

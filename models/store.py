@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from alight.models import heritage
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
 
 __all__ = ["ACE", "ACE_FILE", "Store"]
 
-T = TypeVar("T")
 ACE_FILE = Path(__file__).with_name("ace.onnx")
 LARGEST_RECORD = 16 * 1024 * 1024
 # Keeps folders clear of the names that Windows reserves.
@@ -90,7 +89,7 @@ class Store:
         # The folder has the last word, so that moving it is all that a renaming needs.
         return record if folded(record.name) == folded(check_name(name)) else replace(record, name=name)
 
-    def load(self, reference: str) -> "Pilot":
+    def load(self, reference: str) -> Pilot:
         """The pilot for a name, NAME@GENERATION, `ace` or the path of an `.onnx` file."""
         from alight.models.pilot import Pilot
 
@@ -161,7 +160,7 @@ class Store:
                 self.generation_file(record.name, generation.number).unlink()
         return kept
 
-    def add(self, name: str, pilot: "Pilot") -> Record:
+    def add(self, name: str, pilot: Pilot) -> Record:
         """A new pilot whose one generation is this file."""
         card, content = self.portable(pilot)
         only = Generation(card.generation, card.decisions, card.seconds, len(content), flights=card.flights)
@@ -169,7 +168,7 @@ class Store:
         with self._claim(name):
             return self.save(record, content)
 
-    def portable(self, pilot: "Pilot") -> tuple["Card", bytes]:
+    def portable(self, pilot: Pilot) -> tuple[Card, bytes]:
         """A pilot's card and file with all that its record knows of it, for a life outside its folder."""
         card = pilot.card
         with suppress(AlightError, OSError):
@@ -184,7 +183,7 @@ class Store:
 
         return self.add(self.free_name(name_from(path.stem)) if name is None else name, Pilot.load(path))
 
-    def export(self, pilot: "Pilot", path: Path) -> None:
+    def export(self, pilot: Pilot, path: Path) -> None:
         if path.suffix.lower() != ".onnx":
             raise AlightError(f"{path}: the name of a pilot file must end in .onnx.")
         if real_path(path).is_relative_to(real_path(self.root / "pilots")) or real_path(path) == real_path(ACE_FILE):
@@ -289,7 +288,7 @@ class Store:
             self.select(selected)
 
 
-def _read(cls: type[T], path: Path) -> T:
+def _read[T](cls: type[T], path: Path) -> T:
     with naming(path):
         table = parse_json(read_bytes(path, LARGEST_RECORD))
         schema.check_format(table, FORMAT)

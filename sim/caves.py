@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import sqrt
 from random import Random
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from alight.sim.level_format import LOOKS, Cargo, Drone, Fan, Level, Pad, Point, Rock, Stop, Tunnel, Wind
 from alight.sim.schema import Span
@@ -17,7 +17,6 @@ from alight.sim.schema import Span
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-T = TypeVar("T")
 Cell = tuple[int, int]
 CELL_WIDTH_M, CELL_HEIGHT_M, EDGE_M = 10, 8, 1
 GRIDS = ((4, 3), (4, 2), (5, 2), (3, 3), (3, 4))
@@ -40,7 +39,7 @@ class Dice(Random):
     def chance(self, share: float) -> bool:
         return self.random() < share
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[int(self.random() * len(options))]
 
 
@@ -53,7 +52,7 @@ class Room:
     exits: set[Cell] = field(default_factory=set)  # steps to the rooms that it is joined to
 
 
-def random_cave(random: "Generator") -> Level:
+def random_cave(random: Generator) -> Level:
     """From beyond the seeds that people type."""
     return cave(int(random.integers(2**40, 2**62)))
 

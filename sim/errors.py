@@ -12,7 +12,7 @@ def quoted(value: object) -> str:
     """A user's value, short and free of control characters, for use in a message."""
     try:
         text = repr(value)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return "a value too large to show"
     return text if len(text) <= 60 else text[:57] + "..."
 

@@ -10,7 +10,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
 
@@ -19,7 +19,6 @@ from alight.sim.errors import AlightError, quoted
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251")
 # Windows refuses to replace a file that is being read, and to read one that is being replaced.
 SHARING_PATIENCE_S = 3.0
-T = TypeVar("T")
 
 
 def typed_path(text: str | Path) -> Path:
@@ -46,7 +45,7 @@ def naming(source: object) -> Iterator[None]:
         raise AlightError(f"{source}: {error}") from None
 
 
-def patiently(act: Callable[[], T]) -> T:
+def patiently[T](act: Callable[[], T]) -> T:
     """Read, replace or move a file, waiting out another process that has it open."""
     deadline = time.monotonic() + (SHARING_PATIENCE_S if os.name == "nt" else 0)
     while True:

@@ -42,7 +42,7 @@ def level_files() -> dict[str, Path]:
     return files
 
 
-def load_level(level: "str | Path | Level") -> Level:
+def load_level(level: str | Path | Level) -> Level:
     """A level by its name or by the path of a `.toml` file."""
     if isinstance(level, Level):
         return level

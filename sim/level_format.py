@@ -6,8 +6,9 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property, lru_cache, wraps
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from alight.sim import schema
 from alight.sim.constants import FULL_TANK, HEIGHT_M, WIDTH_M
@@ -24,7 +25,6 @@ LARGEST_TANK = 20_000
 LOOKS = ("dusk", "mine", "ice", "volcano", "storm")
 LEVELS_CACHED = 48
 Point = tuple[float, float]
-T = TypeVar("T")
 _forgetters: list[Callable[[], None]] = []
 
 
@@ -189,7 +189,7 @@ class Level(Description):
         return table | {"format": 1 if fits_format_1 else FORMAT}
 
 
-def per_level(build: Callable[[Level], T]) -> Callable[[Level], T]:
+def per_level[T](build: Callable[[Level], T]) -> Callable[[Level], T]:
     """Remember what is worked out from a level's physics. Looking it up never compares two levels point by point."""
 
     class Key(str):
@@ -226,7 +226,7 @@ def _mistakes(level: Level) -> Iterator[str]:
             yield f"a level may have at most {most} of [[{key}]]."
     lines = [*(rock.points + rock.points[:1] for rock in level.terrain), *(tunnel.points for tunnel in level.tunnel)]
     longest = min(LONGEST_OUTLINE_M, OUTLINE_PER_SQUARE_M * width * height)
-    if sum(sum(map(math.dist, line, line[1:])) for line in lines) > longest:
+    if sum(math.dist(*leg) for line in lines for leg in pairwise(line)) > longest:
         yield f"terrain and tunnel are too tangled: in this world their lines may be {longest:,.0f} m long in all."
     if level.medals and not level.medals[0] >= level.medals[1] >= level.medals[2]:
         yield "medals must be [bronze, silver, gold], the slowest time first."

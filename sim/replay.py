@@ -70,7 +70,7 @@ class Replay(Notes):
 
     level: Level
     states: State
-    rival: "Replay | None" = None  # the flight that it raced, on the same level
+    rival: Replay | None = None  # the flight that it raced, on the same level
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 

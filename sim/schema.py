@@ -9,12 +9,11 @@ from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass, replace
 from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Any, Literal, NamedTuple, Union, cast, get_args, get_origin, get_type_hints
 
 from alight.sim.errors import AlightError, quoted, unknown
 
-T = TypeVar("T")
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 LONGEST_TEXT = 200
 POINTS = (tuple[float, float], ...)
@@ -71,7 +70,7 @@ def match_keys(table: object, known: Iterable[str], where: str = "", kind: str =
     return matched
 
 
-def read(cls: type[T], table: object, where: str = "", kind: str = "key") -> T:
+def read[T](cls: type[T], table: object, where: str = "", kind: str = "key") -> T:
     """Build the dataclass `cls` from a table. Keys that are left out keep their defaults."""
     specs = _specs(cls)  # type: ignore[arg-type]
     given, values = match_keys(table, specs, where, kind), {}
@@ -92,7 +91,7 @@ def convert(value: Any, hint: Any, rule: Rule, where: str) -> Any:
     if hint in (int, float):
         return _number(value, hint, rule, where)
     origin, parts = get_origin(hint), get_args(hint)
-    if origin in (UnionType, Union):
+    if origin is Union:
         return None if value is None else convert(value, next(p for p in parts if p is not NoneType), rule, where)
     if origin is Literal:
         return _text(value, replace(rule, choices=parts), where)

@@ -123,7 +123,7 @@ class State:
     def __len__(self) -> int:
         return len(self.x)
 
-    def __getitem__(self, columns: int | slice | Array | list[int]) -> "State":
+    def __getitem__(self, columns: int | slice | Array | list[int]) -> State:
         """A copy of some columns. One index gives a state of one column."""
         picked = self.table[:, [columns] if isinstance(columns, int | np.integer) else columns]
         return State(np.array(picked, order="C"))
@@ -132,11 +132,11 @@ class State:
         return State, (self.table,)
 
     @classmethod
-    def zeros(cls, drones: int) -> "State":
+    def zeros(cls, drones: int) -> State:
         return cls(np.zeros((len(QUANTITIES), drones)))
 
     @classmethod
-    def fresh(cls, level: Level, drones: int) -> "State":
+    def fresh(cls, level: Level, drones: int) -> State:
         """Every row at its default: a whole drone with a full tank, and nothing placed."""
         state = cls.zeros(drones)
         state.table[POWER] = state.lift[...] = 1
@@ -145,10 +145,10 @@ class State:
         return state
 
     @classmethod
-    def join(cls, states: Sequence["State"]) -> "State":
+    def join(cls, states: Sequence[State]) -> State:
         return cls(np.concatenate([state.table for state in states], axis=1))
 
-    def copy(self) -> "State":
+    def copy(self) -> State:
         return State(self.table.copy())
 
     @property

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 def run(tmp_path, monkeypatch):
     script = tmp_path / "run.py"
     script.write_bytes((ROOT / "run.py").read_bytes())
+    (tmp_path / ".python-version").write_bytes((ROOT / ".python-version").read_bytes())
     (tmp_path / "setup.cfg").write_text("first")
     spec = importlib.util.spec_from_file_location("run", script)
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
@@ -29,12 +30,19 @@ def run(tmp_path, monkeypatch):
     return module
 
 
-@pytest.mark.parametrize("minor", [9, 10, 15])
-def test_a_python_without_wheels_is_refused_before_anything_is_made(run, monkeypatch, minor):
-    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=rf"3\.11 to 3\.14, and this is 3\.{minor}\."):
-        patch.setattr(sys, "version_info", (3, minor, 0))
+def test_without_the_right_python_nothing_is_made(run, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", "false")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SystemExit, match=rf"needs Python {run.VERSION}, .* and found none"):
         run.main([])
     assert not run.VENV.exists()
+
+
+def test_another_python_finds_the_right_one_on_the_path(run, monkeypatch, tmp_path):
+    (tmp_path / f"python{run.VERSION}").symlink_to(Path(sys.executable).resolve())
+    monkeypatch.setattr(sys, "executable", "false")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert run.find_python() == [f"python{run.VERSION}"]
 
 
 def test_a_venv_that_was_left_without_pip_is_made_anew_and_a_whole_one_is_kept(run):

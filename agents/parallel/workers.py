@@ -31,7 +31,7 @@ INTERRUPTIONS = ("SIGINT", "SIGTERM", "SIGHUP")  # Windows lacks the last
 class Workers:
     """Calls `job(link)` in each of `count` new processes. They are ready when this returns."""
 
-    def __init__(self, count: int, job: Callable[["Link"], object]) -> None:
+    def __init__(self, count: int, job: Callable[[Link], object]) -> None:
         self._inbox: SimpleQueue[tuple[int, Any]] = SimpleQueue()
         # -P keeps the current folder off the path. A process group of its own is out of the terminal's reach.
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]

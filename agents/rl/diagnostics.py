@@ -38,6 +38,6 @@ def critic_figures(loss: Tensor, value: Tensor, target: Tensor) -> dict[str, flo
     return {"critic_loss": loss.item(), "explained_variance": explained_variance(value, target)}
 
 
-def _spread(values: "np.ndarray") -> float:
+def _spread(values: np.ndarray) -> float:
     deviations = values - values.sum() / len(values)
     return float(deviations @ deviations)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 import torch
 from numpy.typing import NDArray
@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from alight.agents.rl.heads import Head
 from alight.sim.errors import AlightError
 
-H = TypeVar("H", bound=Head, covariant=True)
 Activation = Literal["relu", "tanh"]
 # V(s); Q(s, a) from the action and the observation, joined in that order; or one Q(s, a) for each discrete action.
 CriticKind = Literal["value", "q", "q_each"]
@@ -69,7 +68,7 @@ class MLP(nn.Module):
             bias[: len(old)] = torch.tensor(weights[f"{prefix}.bias{at}"][: len(bias)])
 
 
-class Actor(MLP, Generic[H]):
+class Actor[H: Head](MLP):
     """Calling it gives what its head takes: logits, or means."""
 
     def __init__(self, sizes: Sequence[int], head: H, activation: Activation = "relu") -> None:

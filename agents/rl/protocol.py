@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from torch import nn
 
@@ -14,9 +14,6 @@ from alight.agents.rl.rollouts import Collector, Counters, Env
 
 if TYPE_CHECKING:
     from alight.agents.algorithms.settings import Settings
-
-H = TypeVar("H", bound=Head)
-S = TypeVar("S", bound=MLP)
 
 
 class Stateful(Protocol):
@@ -57,7 +54,7 @@ class Algorithm(Protocol):
 @dataclass
 class Context:
     make_env: EnvFactory
-    settings: "Settings"
+    settings: Settings
     seed: int
     inherited: Weights = field(default_factory=dict)  # an exported pilot's, for the networks to start from
     activation: Activation = "relu"
@@ -69,7 +66,7 @@ class Context:
         """A new environment. Those with different `stream` numbers draw different starts."""
         return Collector(self.make_env(drones or self.settings.drones), self.seed + stream, self.counters)
 
-    def actor(self, inputs: int, head: H) -> Actor[H]:
+    def actor[H: Head](self, inputs: int, head: H) -> Actor[H]:
         return self._started(Actor(self._sizes(inputs), head, self.activation), "actor")
 
     def critic(self, inputs: int, kind: CriticKind = "value", outputs: int = 1) -> Critic:
@@ -83,7 +80,7 @@ class Context:
     def optimiser(self, *networks: MLP, rate: float, muon: float = 0.0) -> Optimiser:
         return Optimiser(*networks, rate=rate, muon=muon, momentum=self.settings.momentum)
 
-    def _started(self, network: S, name: str) -> S:
+    def _started[S: MLP](self, network: S, name: str) -> S:
         if f"{name}.weight0" in self.inherited:
             network.inherit(self.inherited, name)
         elif self.muted:

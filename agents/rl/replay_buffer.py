@@ -40,7 +40,7 @@ class RingBuffer:
 class ReplayBuffer:
     """Single decisions, each with the rewards up to the end of its rollout."""
 
-    def __init__(self, settings: "ReplaySettings") -> None:
+    def __init__(self, settings: ReplaySettings) -> None:
         self._settings, self._ring = settings, RingBuffer(settings.buffer)
 
     def add(self, rollout: Transitions) -> None:

@@ -29,7 +29,7 @@ class Counters:
         """The decisions by which steps shrink."""
         return self.decisions - self.forgiven
 
-    def since(self, before: "Counters") -> list[float]:
+    def since(self, before: Counters) -> list[float]:
         return [self.decisions - before.decisions, self.flights - before.flights, self.reward - before.reward]
 
     def add(self, decisions: float, flights: float, reward: float) -> None:
@@ -49,7 +49,7 @@ class Transitions(NamedTuple):
     ended: Tensor  # a real end or a timeout
 
     @staticmethod
-    def stack(steps: Sequence["Transitions"]) -> "Transitions":
+    def stack(steps: Sequence[Transitions]) -> Transitions:
         return Transitions(*map(torch.stack, zip(*steps, strict=True)))
 
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 
 from alight.agents.rl.networks import MLP, Critic
 from alight.agents.rl.protocol import Context
 
-S = TypeVar("S", bound=MLP)
 TWIN_SPREAD = 0.01
 
 
-class TargetNetwork(Generic[S]):
+class TargetNetwork[S: MLP]:
     """A running average of a network's weights. It starts from the weights that it finds when it is first used."""
 
     def __init__(self, live: S, tau: float) -> None:

@@ -48,7 +48,7 @@ class Coach:
         """Whether a level that was asked for has been set aside."""
         return any(level.name in self.set_aside for level in self._plan.levels)
 
-    def review(self, verdict: "Verdict", decisions: int, seconds: float) -> list[dict[str, Any]]:
+    def review(self, verdict: Verdict, decisions: int, seconds: float) -> list[dict[str, Any]]:
         """Take a verdict into account. Returns what there is to say, as the contents of notices."""
         notices = [self._put_aside(name, text) for name, text in verdict.problems.items()]
         trial = verdict.trial or verdict.standing

@@ -72,7 +72,7 @@ class Beside:
             while self._ending and not self._line.poll(WAIT_S):
                 self._pass_on_ending()
             answer = self._line.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             raise _lost() from None
         if isinstance(answer, Exception):
             raise answer
@@ -106,7 +106,7 @@ def _serve(module: str, line: Connection, alarm: Connection, theirs: tuple[Conne
         while True:
             method, arguments = line.recv()
             line.send(getattr(guest, method)(*arguments))
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         return
     except Exception as error:  # The run raises it as its own.
         line.send(error)

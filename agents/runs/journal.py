@@ -65,7 +65,7 @@ class Journal:
         self._reported = replace(now)
         self.emit("progress", **{name: value for name, value in figures.items() if math.isfinite(value)})
 
-    def verdict(self, verdict: "Verdict", generation: int, best: int, trial: Trial | None) -> None:
+    def verdict(self, verdict: Verdict, generation: int, best: int, trial: Trial | None) -> None:
         """`trial` holds the flights of `generation`."""
         if verdict.standing and (verdict.won or not self._results):
             # These stand in only if the run must end before the best can be flown from fresh starts.

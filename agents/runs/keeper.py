@@ -45,7 +45,7 @@ class Keeper:
         card = self._learner.card(self.record.latest + 1 if self.record.generations else 0)
         return Candidate(self._learner, card, self._seconds())
 
-    def note(self, verdict: "Verdict", candidate: Candidate | None) -> None:
+    def note(self, verdict: Verdict, candidate: Candidate | None) -> None:
         if verdict.standing:
             best = candidate.card.generation if candidate and verdict.won else self.record.best
             self.record = replace(self.record, learned=self._learned_after(verdict.standing, best))

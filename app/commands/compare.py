@@ -74,7 +74,7 @@ def compare(options: Options) -> Answer:
         schedule, begun, said = planned.schedule, 0, set()
         with progress_bar(len(schedule), bar_format="{desc}{percentage:3.0f}%|{bar}| {elapsed}", miniters=0) as bar:
 
-            def listen(event: "Event") -> None:
+            def listen(event: Event) -> None:
                 nonlocal begun
                 if event["event"] == "start":
                     bar.set_description("{}, seed {}".format(*schedule[begun]), refresh=False)
@@ -88,7 +88,7 @@ def compare(options: Options) -> Answer:
     return _answer(compared, request.folder)
 
 
-def _answer(compared: "Compared", folder: Path) -> Answer:
+def _answer(compared: Compared, folder: Path) -> Answer:
     from alight.agents.lab.comparison import HEADINGS
     from alight.agents.lab.comparison_files import CSV_FILE, PICTURE_FILE
 

@@ -92,7 +92,7 @@ def evaluate(options: Options) -> Answer:
     return Answer(data[0] if alone else data, _text(grades, alone))
 
 
-def _data(request: "Grading", grades: list["Grade"]) -> dict[str, Any]:
+def _data(request: Grading, grades: list[Grade]) -> dict[str, Any]:
     """One pilot's figures over all the levels, and on each."""
     from alight.models.evaluation import Flights
 
@@ -107,7 +107,7 @@ def _data(request: "Grading", grades: list["Grade"]) -> dict[str, Any]:
     return data | whole | {"levels": {each.level: _summary(each) for each in grades}}
 
 
-def _summary(grade: "Grade") -> dict[str, Any]:
+def _summary(grade: Grade) -> dict[str, Any]:
     from alight.sim.level import ENDLESS
 
     if not grade.flights:
@@ -115,14 +115,14 @@ def _summary(grade: "Grade") -> dict[str, Any]:
     return grade.flights.summary() | ({"generated_levels": len(grade.levels)} if grade.level in ENDLESS else {})
 
 
-def _csv_row(grade: "Grade") -> list[object]:
+def _csv_row(grade: Grade) -> list[object]:
     cells = _summary(grade)
     cells.update(pilot=grade.pilot, generation=grade.generation, level=grade.level)
     cells["landing_rate_low"], cells["landing_rate_high"] = cells.get("landing_rate_interval", (None, None))
     return [_one_line(cell) if isinstance(cell, str) else cell for cell in map(cells.get, COLUMNS)]
 
 
-def _text(grades: list["Grade"], alone: bool) -> str:
+def _text(grades: list[Grade], alone: bool) -> str:
     rows = [
         ({} if alone else {"Pilot": _one_line(each.pilot)}) | {"Level": each.level} | _cells(_summary(each))
         for each in grades

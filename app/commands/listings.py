@@ -102,7 +102,7 @@ def algorithms(options: Options) -> Answer:
     return Answer(listed, table(["Setting", "Default", *OTHER_DEFAULTS.values(), "Meaning"], rows))
 
 
-def _settings(entry: "Entry") -> list[dict[str, Any]]:
+def _settings(entry: Entry) -> list[dict[str, Any]]:
     several, textbook = entry.values({}, levels=2), entry.values({}, textbook=True)
     return [
         each | {"several_levels": several[each["name"]], "textbook": textbook[each["name"]]}

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event as Flag
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from alight.sim import schema
 from alight.sim.errors import AlightError, quoted, unknown
@@ -15,7 +15,7 @@ from alight.sim.errors import AlightError, quoted, unknown
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+type Commands = "argparse._SubParsersAction[Parser]"
 Options = argparse.Namespace
 LARGEST_SEED = 2**63 - 1
 PROGRESS_IN_A_FILE_EVERY_S = 60
@@ -98,10 +98,10 @@ def add_seed(parser: Parser, default: int | None = None) -> None:
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [list(headings), *([str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join("  ".join(map(str.ljust, line, widths, strict=False)).rstrip() for line in lines)
 
 
-def progress_bar(total: float | None, **options: Any) -> "tqdm[NoReturn]":
+def progress_bar(total: float | None, **options: Any) -> tqdm[NoReturn]:
     """On standard error, once the work has lasted long enough to need one."""
     from tqdm import tqdm
 

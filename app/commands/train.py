@@ -119,7 +119,7 @@ def _in_words(summary: Summary) -> str:
     return "\n".join([text, *lines]) if len(lines) > 1 else text
 
 
-def _request(options: Options) -> "Request":
+def _request(options: Options) -> Request:
     from alight.agents.plan import Request
     from alight.sim.replay import load_replay
 
@@ -134,7 +134,7 @@ def _request(options: Options) -> "Request":
     )
 
 
-def _train_here(request: "Request", stop: Flag) -> Summary:
+def _train_here(request: Request, stop: Flag) -> Summary:
     from alight.agents.training import train
 
     by_seconds = bool(request.seconds) or not request.decisions
@@ -156,7 +156,7 @@ def _train_here(request: "Request", stop: Flag) -> Summary:
         return train(request, listen=listen, stop=stop)
 
 
-def _start_in_background(request: "Request") -> Answer:
+def _start_in_background(request: Request) -> Answer:
     from alight.agents.plan import plan
     from alight.app.jobs import background as background_trainer
     from alight.models.store import Store

@@ -81,7 +81,7 @@ def open_window(first: Callable[[Window], Scene] | None = None) -> Window:
     return window
 
 
-def _pilot_or_replay(reference: str) -> "AnyPilot | Replay":
+def _pilot_or_replay(reference: str) -> AnyPilot | Replay:
     from alight.models.controller import pilot_named
 
     if reference.strip().lower().endswith(SUFFIX):

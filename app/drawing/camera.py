@@ -25,19 +25,19 @@ class Camera:
     zoom: float
 
     @classmethod
-    def fitting(cls, area: Rect) -> "Camera":
+    def fitting(cls, area: Rect) -> Camera:
         """A world of one screen, as large as it goes, standing on the bottom of `area`."""
         zoom = max(1.0, min(area.width / (WIDTH_M + MARGIN_M), area.height / HEIGHT_M))
         return cls(complex(area.centre[0] - zoom * WIDTH_M / 2, area.bottom), zoom)
 
     @classmethod
-    def framing(cls, area: Rect, low: complex, high: complex) -> "Camera":
+    def framing(cls, area: Rect, low: complex, high: complex) -> Camera:
         """The box between two corners, as large as it goes in the middle of `area`."""
         size = high - low
         return cls.on(low + size / 2, area, max(0.5, min(area.width / size.real, area.height / size.imag)))
 
     @classmethod
-    def on(cls, focus: complex, area: Rect, zoom: float) -> "Camera":
+    def on(cls, focus: complex, area: Rect, zoom: float) -> Camera:
         """With a point of the world in the middle of `area`."""
         return cls(complex(*area.centre) - zoom * focus.conjugate(), zoom)
 

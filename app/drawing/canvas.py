@@ -42,7 +42,7 @@ class Layer:
     """An opaque picture that the graphics card paints once and then copies."""
 
     region: Region
-    steps: "list[Step]"
+    steps: list[Step]
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class Source:
     crlf: bool = False
 
     @classmethod
-    def read(cls, path: Path) -> "Source":
+    def read(cls, path: Path) -> Source:
         content = read_bytes(path, LARGEST_FILE)
         text = read_text(path, LARGEST_FILE)
         return cls(path, text, _digest(content), content.startswith(codecs.BOM_UTF8), b"\r" in content)
@@ -69,11 +69,11 @@ class Document:
         self._series: object = None
 
     @classmethod
-    def new(cls, level: Level = EMPTY_CAVE, title: str = "My cave") -> "Document":
+    def new(cls, level: Level = EMPTY_CAVE, title: str = "My cave") -> Document:
         return cls(replace(level, title=_free_title(title)))
 
     @classmethod
-    def open(cls, path: Path) -> "Document":
+    def open(cls, path: Path) -> Document:
         """A shipped level opens as a copy, and a file that is empty or not there yet as an empty cave."""
         path = path.absolute()
         with naming(path):
@@ -93,7 +93,7 @@ class Document:
         return document
 
     @classmethod
-    def typed(cls, reference: str) -> "Document":
+    def typed(cls, reference: str) -> Document:
         """By a path, or by a level's name."""
         path = typed_path(reference)
         if path.suffix or len(path.parts) > 1:
@@ -102,7 +102,7 @@ class Document:
         return cls.open(file) if file else cls.of(load_level(reference))
 
     @classmethod
-    def of(cls, level: Level | None) -> "Document":
+    def of(cls, level: Level | None) -> Document:
         if level is None:
             return cls.new()
         return cls.open(level.path) if level.path and level.path.exists() else cls.new(level, level.title or "My level")

@@ -106,7 +106,7 @@ def _read(file: Path) -> Document:
                 schema.read(Level, table["saved"]), replace(source, path=source.path and Path(source.path))
             )
             document.change(schema.read(Level, table["level"]))
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise AlightError("this draft of a level is damaged. Delete it.") from None
     return document
 

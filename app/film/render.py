@@ -47,7 +47,7 @@ class StudioProcess:
         self.call("open", visible)
 
     @classmethod
-    def start(cls, visible: bool) -> "StudioProcess":
+    def start(cls, visible: bool) -> StudioProcess:
         """A hidden picture is drawn through EGL if it can be, since a display may have no OpenGL."""
         if not visible and sys.platform == "linux" and os.environ.get("DISPLAY"):
             with suppress(AlightError):
@@ -119,7 +119,7 @@ def save_clip(replays: Sequence[Replay], file: Path, progress: Callable[[float],
     write_bytes(file, content.getvalue())
 
 
-def _end(child: "subprocess.Popen[bytes]", owner: int) -> None:
+def _end(child: subprocess.Popen[bytes], owner: int) -> None:
     """Closing its input would not end it: a fork of this process may hold the pipe open."""
     if os.getpid() == owner:
         child.kill()

@@ -19,7 +19,7 @@ class Showing(NamedTuple):
     text: str = "-"
 
     @classmethod
-    def on(cls, level: Level, figure: float | None) -> "Showing":
+    def on(cls, level: Level, figure: float | None) -> Showing:
         if figure is None:
             return cls()
         if not level.is_mission:

@@ -21,7 +21,7 @@ LOG = "background.log"
 ROOM_FOR_LAST_WORDS = 4096
 
 
-def start(store: Store, request: "Request") -> Job:
+def start(store: Store, request: Request) -> Job:
     if background.status(store)["running"]:
         raise AlightError(background.BUSY)
     write_bytes(store.root / LOG, b" " * ROOM_FOR_LAST_WORDS)
@@ -29,7 +29,7 @@ def start(store: Store, request: "Request") -> Job:
         return Job("background", log).start(TASK, replace(request, background=True), store)
 
 
-def start_and_wait(store: Store, request: "Request") -> int:
+def start_and_wait(store: Store, request: Request) -> int:
     """Return its process id once it holds its pilot and the background slot."""
     job = start(store, request)
     while not (pid := background.status(store)["pid"]) or not system.descends_from(pid, job.pid):

@@ -27,7 +27,7 @@ class FollowedRun:
         self._curves: dict[tuple[str, str], tuple[Array, Array]] = {}
 
     @classmethod
-    def in_progress(cls, store: Store, pilot: str) -> "FollowedRun":
+    def in_progress(cls, store: Store, pilot: str) -> FollowedRun:
         """The run that holds this pilot now. It may not have begun its log."""
         logs = [RunLog(path) for path in runs.run_files(store.folder(pilot))[-1:]]
         return cls(store, pilot, log=logs[0] if logs and not logs[0].end else None)

@@ -42,7 +42,7 @@ class Job:
     def running(self) -> bool:
         return self.started and not self.done
 
-    def start(self, task: str, *arguments: object) -> "Job":
+    def start(self, task: str, *arguments: object) -> Job:
         """Have the worker call the function "module:name" as `function(*arguments, stop=flag)`."""
         order, self.started = pickle.dumps(Order(task, arguments)), True
         if self._mode == "background":

@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 
 
-def start_module(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
+def start_module(module: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
     """Run a module in a process that outlives this one and its terminal."""
     detach: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":

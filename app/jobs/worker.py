@@ -38,7 +38,7 @@ def main(mode: str) -> int:
     try:
         with open(orders, "rb", closefd=False) as pipe:
             order: Order = pickle.load(pipe)
-    except (EOFError, pickle.UnpicklingError):  # The starter has gone.
+    except EOFError, pickle.UnpicklingError:  # The starter has gone.
         return 0
     stop = Flag()
     for interruption in signal.SIGINT, signal.SIGTERM:

@@ -49,7 +49,7 @@ class Keys:
 class Piloted:
     """A pilot's spell at the controls. It holds each decision for as many frames as its card says."""
 
-    def __init__(self, pilot: "AnyPilot") -> None:
+    def __init__(self, pilot: AnyPilot) -> None:
         self._pilot, self._decision = pilot.begin(), np.zeros((1, 3))
         self._frames, self._limit = 0, 0
 

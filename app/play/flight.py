@@ -95,7 +95,7 @@ def start_of(level: Level, seed: int) -> State:
     return Starts(level, seed).take(1)
 
 
-def flown_by(pilot: "AnyPilot", level: Level, start: State) -> Replay:
+def flown_by(pilot: AnyPilot, level: Level, start: State) -> Replay:
     flight = Flight(level, start, Piloted(pilot))
     while not flight.outcome:
         flight.step()

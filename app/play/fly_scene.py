@@ -37,7 +37,7 @@ class FlyScene(StageScene):
     """With a `rival`, which is a pilot or a recorded flight, it is a race. Escape returns to the scene below."""
 
     def __init__(
-        self, window: Window, level: Level, seed: int | None = None, rival: "AnyPilot | Replay | None" = None
+        self, window: Window, level: Level, seed: int | None = None, rival: AnyPilot | Replay | None = None
     ) -> None:
         super().__init__(window, level, self._critic)
         self._pilot = None if isinstance(rival, Replay) else rival
@@ -216,7 +216,7 @@ class FlyScene(StageScene):
     def _replay(self, flown: Replay) -> None:
         self.window.push(PlayerScene(self.window, flown, self._critic))
 
-    def _critic(self) -> "AnyPilot":
+    def _critic(self) -> AnyPilot:
         return self._pilot or chosen_pilot(self.window.preferences.ghost)
 
 

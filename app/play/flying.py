@@ -41,7 +41,7 @@ class Flying:
         player: Player,
         level: Level,
         seed: int | None = None,
-        rival: "AnyPilot | Replay | None" = None,
+        rival: AnyPilot | Replay | None = None,
         warn: Callable[[str], object] = print,
     ) -> None:
         self._player, self._rival, self._warn = player, rival, warn
@@ -217,7 +217,7 @@ class Flying:
         return load_replay(entry.path) if entry else None
 
 
-def chosen_pilot(ghost: str) -> "AnyPilot":
+def chosen_pilot(ghost: str) -> AnyPilot:
     """The player's own pilot if the ghost setting asks for it, and otherwise ace."""
     store = Store()
     return store.load((ghost == "pilot" and store.selected()) or ACE)

@@ -49,7 +49,7 @@ class Ghost:
 class PilotGhost(Ghost):
     """A pilot's flight, flown only as far as it has been asked for."""
 
-    def __init__(self, pilot: "AnyPilot", level: Level, start: State) -> None:
+    def __init__(self, pilot: AnyPilot, level: Level, start: State) -> None:
         self.name, self._flight = pilot.name, Flight(level, start, Piloted(pilot))
 
     @property
@@ -83,5 +83,5 @@ def ace_on(mission: Level) -> PilotGhost:
 
 
 @lru_cache(maxsize=1)
-def _ace() -> "AnyPilot":
+def _ace() -> AnyPilot:
     return Store().load(ACE)

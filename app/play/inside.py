@@ -28,7 +28,7 @@ LINE = 19
 class Inside:
     """`find_pilot` is called only when an overlay is first wanted, so a plain flight loads no pilot."""
 
-    def __init__(self, find_pilot: "Callable[[], AnyPilot]") -> None:
+    def __init__(self, find_pilot: Callable[[], AnyPilot]) -> None:
         self._find_pilot = find_pilot
         self.pilot: AnyPilot | None = None
         self.shown: set[str] = set()

@@ -29,12 +29,12 @@ class Insight:
     errors: Array | None  # [decisions]: r + gamma V(s') - V(s)
 
 
-def reward_of(pilot: "AnyPilot") -> dict[str, float]:
+def reward_of(pilot: AnyPilot) -> dict[str, float]:
     """The reward on its card, or the default if the card has none. Terms of a later release are left out."""
     return {name: weight for name, weight in pilot.card.reward.items() if name in TERMS} or load_reward()
 
 
-def insight(pilot: "AnyPilot", level: Level, history: State) -> Insight:
+def insight(pilot: AnyPilot, level: Level, history: State) -> Insight:
     """`history` has a column for each frame. It is read at each of the pilot's decisions, and at its end if over."""
     frames = list(range(0, len(history), pilot.card.frames_per_decision))
     if history.outcome[-1] and frames[-1] != len(history) - 1:
@@ -64,7 +64,7 @@ def grid_over(level: Level, seen: Bounds) -> Array:
     return np.array(np.meshgrid(*axes))
 
 
-def value_map(pilot: "AnyPilot", level: Level, state: State, grid: Array) -> Array | None:
+def value_map(pilot: AnyPilot, level: Level, state: State, grid: Array) -> Array | None:
     """The critic's value at each point of the grid, for a drone that is otherwise as in `state`."""
     x, y = grid
     values = pilot.think(level, with_drone_at(level, state[np.zeros(x.size, int)], x.ravel(), y.ravel())).value
@@ -78,7 +78,7 @@ def value_range(level: Level, grid: Array, values: Array) -> tuple[float, float]
     return float(low), float(high)
 
 
-def grade(pilot: "AnyPilot", value: float) -> str:
+def grade(pilot: AnyPilot, value: float) -> str:
     """A word for where a value lies between what a crash pays and what a landing pays."""
     reward = reward_of(pilot)
     crash, landing = reward.get("crash", 0), reward.get("landing", 0)

@@ -31,7 +31,7 @@ SKIP_FRAMES, MISSION_SKIP_FRAMES = 12, 60
 
 class PlayerScene(StageScene):
     def __init__(
-        self, window: Window, replay: Replay, find_pilot: "Callable[[], AnyPilot]" = lambda: Store().load(ACE)
+        self, window: Window, replay: Replay, find_pilot: Callable[[], AnyPilot] = lambda: Store().load(ACE)
     ) -> None:
         super().__init__(window, replay.level, find_pilot)
         self.replay, self.playback, self.paused = replay, Playback(replay.states), False

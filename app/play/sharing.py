@@ -27,7 +27,7 @@ def last_name() -> str:
     """It only fills in a field, so a file that cannot be read is as good as none."""
     try:
         return schema.read(Signature, parse_json(read_text(_signature_file(), LARGEST_SIGNATURE))).name
-    except (AlightError, OSError):
+    except AlightError, OSError:
         return ""
 
 
@@ -57,7 +57,7 @@ def level_bytes(level: Level) -> bytes:
     try:
         if level.path and load_level(level.path) == level:
             return level.path.read_bytes()
-    except (AlightError, OSError):
+    except AlightError, OSError:
         pass
     return text_of(level).encode()
 

@@ -27,7 +27,7 @@ Actions = dict[str, tuple[str, Callable[[], object]]]
 class StageScene(Scene):
     """One flight that fills the window. A subclass says what is shown, and what the keys do."""
 
-    def __init__(self, window: Window, level: Level, find_pilot: "Callable[[], AnyPilot]") -> None:
+    def __init__(self, window: Window, level: Level, find_pilot: Callable[[], AnyPilot]) -> None:
         super().__init__(window)
         self.inside = inside.Inside(find_pilot)
         self.show_level(level)

@@ -25,7 +25,7 @@ class Tally:
     def text(self, name: str) -> str:
         return f"You {self.won}, {name} {self.lost}"
 
-    def after(self, lead: int) -> "Tally":
+    def after(self, lead: int) -> Tally:
         """With one more race, as `Verdict.lead` tells it."""
         return replace(self, won=self.won + (lead > 0), lost=self.lost + (lead < 0), drawn=self.drawn + (lead == 0))
 

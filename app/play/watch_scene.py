@@ -24,7 +24,7 @@ GRIP_M = 0.3
 
 
 class WatchScene(StageScene):
-    def __init__(self, window: Window, pilot: "AnyPilot", level: Level, seed: int | None = None) -> None:
+    def __init__(self, window: Window, pilot: AnyPilot, level: Level, seed: int | None = None) -> None:
         super().__init__(window, level, lambda: pilot)
         self.watching = Watching(window, pilot, level, seed)
         self._file, self._flight = LiveLevel(level), self.watching.flight

@@ -23,7 +23,7 @@ LINGER_S = 2.0
 class Watching:
     """The figures count only flights that the pilot flew alone."""
 
-    def __init__(self, player: Player, pilot: "AnyPilot", level: Level, seed: int | None = None) -> None:
+    def __init__(self, player: Player, pilot: AnyPilot, level: Level, seed: int | None = None) -> None:
         self._player, self.pilot = player, pilot
         self.seed = secrets.randbelow(SEEDS) if seed is None else seed
         self.paused = False

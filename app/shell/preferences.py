@@ -41,7 +41,7 @@ class Keys:
         """Main, left and right."""
         return tuple(not down.isdisjoint(pair) for pair in (self.main, self.left, self.right))
 
-    def bound(self, thruster: str, slot: int, key: str) -> "Keys":
+    def bound(self, thruster: str, slot: int, key: str) -> Keys:
         """With one key changed. If the key was in use, the two change places."""
         old = getattr(self, thruster)[slot]
         swap = {old: key, key: old}

@@ -34,7 +34,7 @@ class LevelChoice(NamedTuple):
     levels: list[AnyLevel]
 
     @classmethod
-    def of(cls, level: Level) -> "LevelChoice":
+    def of(cls, level: Level) -> LevelChoice:
         return cls(level, level.title, level.about, [level])
 
 

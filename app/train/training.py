@@ -19,7 +19,7 @@ KEEP_WARM_S = 30
 LOOK_ROUND_EVERY_S = 1
 
 
-def training_of(window: Window) -> "Training":
+def training_of(window: Window) -> Training:
     if Training not in window.services:
         window.services[Training] = Training(Store(), window.toast)
     training = window.services[Training]

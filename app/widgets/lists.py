@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from alight.app.drawing import theme
 from alight.app.drawing.canvas import CENTRE, LEFT
@@ -10,7 +10,6 @@ from alight.app.drawing.rect import Rect, Stack
 from alight.app.widgets.text import label, paragraph
 from alight.app.widgets.ui import Ui
 
-T = TypeVar("T")
 ROW_HEIGHT, HEADING_HEIGHT, BAR_WIDTH = 36, 26, 12
 
 
@@ -20,7 +19,7 @@ class Column(NamedTuple):
     align: float = LEFT
 
 
-def table(
+def table[T](
     ui: Ui,
     rect: Rect,
     name: str,

@@ -74,7 +74,7 @@ class Ui:
     def rect(self) -> Rect:
         return self.canvas.rect
 
-    def run(self, draw: "Callable[[Ui], None]", event: Event | None, live: bool) -> None:
+    def run(self, draw: Callable[[Ui], None], event: Event | None, live: bool) -> None:
         """Draw a scene, then move the focus if no widget wanted the key. A scene under a dialog is not `live`."""
         self.event, self.live, self.places, self._order = event, live, {}, []
         self.mouse = event.at if event and event.at != NOWHERE else self.window.mouse if live else NOWHERE
