@@ -34,7 +34,7 @@ lint: tools types
 types: tools
 	mkdir -p build/types/alight
 	for folder in sim models agents app assets; do ln -sfn ../../../$$folder build/types/alight/$$folder; done
-	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p alight
+	cd build/types && "$(CURDIR)/$(BIN)/mypy" --config-file ../../pyproject.toml -p alight
 
 tools:
 	$(call need,$(VENV))

@@ -16,7 +16,7 @@ FLURRIES_PER_GUST = 2.718
 def wind_at(wind: Wind, state: State, frame: Array) -> Array:
     turn = frame * (2 * np.pi * FRAME_S / wind.period)
     gust = 0.7 * np.sin(turn + state.gust_phase) + 0.3 * np.sin(FLURRIES_PER_GUST * turn + state.flurry_phase)
-    return np.add(state.steady_wind, wind.gust * gust)
+    return np.asarray(state.steady_wind + wind.gust * gust)
 
 
 def pad_at(pad: Pad, state: State, frame: Array) -> Array:

@@ -93,7 +93,7 @@ def scraping(level: Level, before: State, after: State) -> Array:
     def closeness(x: Array, y: Array, vx: Array, vy: Array, berth: float) -> Array:
         x, y = x + SCRAPING_AHEAD_S * vx, y + SCRAPING_AHEAD_S * vy
         if not (level.has_rock or level.is_mission):
-            return 1 - y / berth
+            return np.asarray(1 - y / berth)
         obstacles = obstacles_of(level)
         return np.asarray(1 - obstacles.metres.take(obstacles.cell(after, x, y)) / berth)
 

@@ -177,7 +177,7 @@ class State:
 
 
 def tilt_of(angle: Array) -> Array:
-    return np.subtract(angle, np.rint(angle * (0.5 / np.pi)) * (2 * np.pi))
+    return np.asarray(angle - np.rint(angle * (0.5 / np.pi)) * (2 * np.pi))
 
 
 def length(x: Array, y: Array) -> Array:

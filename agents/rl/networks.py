@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import torch
 from numpy.typing import NDArray
@@ -73,7 +73,7 @@ class Actor[H: Head](MLP):
 
     def __init__(self, sizes: Sequence[int], head: H, activation: Activation = "relu") -> None:
         super().__init__([*sizes, head.width], activation, last_gain=0.01)
-        self.head = head
+        self.head: Final = head
 
     @torch.no_grad()
     def soften(self, observations: Tensor, most: float) -> None:

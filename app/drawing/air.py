@@ -67,7 +67,8 @@ def fan(canvas: Canvas, camera: Camera, blower: Fan, seconds: float, ground: Gro
     travel = heading * (1.2 + 0.35 * abs(push)) * (0.7 + 0.6 * pace) * seconds
     x, y = (across * width + travel.real) % width, (up * height + travel.imag) % height
     points = left + x + 1j * (bottom + y)
-    fade = (3 * np.minimum(np.minimum(x, width - x), np.minimum(y, height - y))).clip(0, 1) * ~ground.holds(points)
+    to_edge = np.min([x, width - x, y, height - y], axis=0)
+    fade = (3 * to_edge).clip(0, 1) * ~ground.holds(points)
     heads, way = camera.of(points), heading.conjugate()
     tails = heads - way * zoom * (0.3 + 0.04 * abs(push)) * (0.6 + pace)
     canvas.segments(tails, heads, tinted(faded(theme.TEXT, 0.5), fade[:, None] * HEAD_FIRST), 1.4)

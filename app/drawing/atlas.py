@@ -55,7 +55,7 @@ def solid(height: int = 2) -> Array:
 
 def disc(radius: int, rim: int = 0) -> Array:
     """A disc, or only its rim, with two straight texels across the middle that stretch into a rounded box."""
-    away = np.maximum(np.abs(np.arange(2 * radius + 2) - radius - 0.5) - 1, 0)
+    away = (np.abs(np.arange(2 * radius + 2) - radius - 0.5) - 1).clip(0)
     depth = radius - np.hypot(away, away[:, None])
     cover = (depth + 0.5).clip(0, 1) - (rim > 0) * (depth - rim + 0.5).clip(0, 1)
     return np.asarray(255 * cover, np.uint8)
