@@ -1,9 +1,12 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# PyPI's torch loads triton, whose LLVM crashes beside Mesa's. Only the tests have OpenGL and torch in one process.
+sys.modules["triton"] = None
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -138,3 +138,13 @@ def test_worlds_follow_the_shares_and_caves_are_ever_new_and_never_those_that_ju
     assert not set(caves) & {level.identity for level in CAVES.sample(3)}
     assert Counter(level.name for level in made)["classic"] == pytest.approx(len(caves), abs=2)
     assert Curriculum.from_table(curriculum.table()).table() == curriculum.table()
+
+
+def test_a_background_run_on_several_levels_has_its_own_defaults_and_they_are_not_stored():
+    def planned(**asked):
+        return plan(Request("wren", **asked), Store())
+
+    calm = planned(level="school", background=True, settings={"drones": 64})
+    assert calm.values["learning_rate"] < planned(level="school").values["learning_rate"]
+    assert calm.values["drones"] == 64 and calm.record.settings == {"drones": 64}
+    assert planned(background=True).values == planned().values
