@@ -10,10 +10,11 @@ from typing import Any
 
 from alight.agents.plan import Plan, Request, plan
 from alight.agents.runs.caller import Caller, own_torch, quick_imports
-from alight.agents.runs.hosts import START_METHOD, Beside, InProcess
+from alight.agents.runs.hosts import Beside, InProcess
 from alight.models import background
 from alight.models.endless import Endless
 from alight.models.events import Event, Summary
+from alight.models.processes import START_METHOD
 from alight.models.store import Store
 from alight.sim.files import typed_path
 from alight.sim.user_code import their_traceback

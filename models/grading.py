@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import numpy as np
 from alight.models.controller import AnyPilot, Controller, pilot_named
 from alight.models.evaluation import EVALUATION_STREAM, Flights, evaluate
 from alight.models.names import ACE, NAME, folded
+from alight.models.processes import START_METHOD
 from alight.models.store import Store
 from alight.sim import user_code
 from alight.sim.errors import AlightError, explain
@@ -154,7 +156,7 @@ def _results(heats: list[Heat], processes: int, watch: Callable[[int, int], obje
             done += heat.flights
         return
     # Ctrl-C then ends each process at once, and without a traceback.
-    pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    pool = ProcessPoolExecutor(processes, get_context(START_METHOD), signal.signal, (signal.SIGINT, signal.SIG_DFL))
     try:
         for heat, result in zip(heats, pool.map(_flown, heats), strict=True):
             done += heat.flights

@@ -12,9 +12,9 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
 
+from alight.models.processes import START_METHOD
 from alight.sim.errors import AlightError
 
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 WAIT_S = 0.01
 Ending = Callable[[], bool]
 

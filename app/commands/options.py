@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event as Flag
+from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from alight.sim import schema
@@ -15,7 +16,7 @@ from alight.sim.errors import AlightError, quoted, unknown
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-type Commands = "argparse._SubParsersAction[Parser]"
+type Commands = argparse._SubParsersAction[Parser]
 Options = argparse.Namespace
 LARGEST_SEED = 2**63 - 1
 PROGRESS_IN_A_FILE_EVERY_S = 60
@@ -105,6 +106,7 @@ def progress_bar(total: float | None, **options: Any) -> tqdm[NoReturn]:
     """On standard error, once the work has lasted long enough to need one."""
     from tqdm import tqdm
 
+    tqdm.set_lock(RLock())  # Its own lock is for several processes, and starts one more to watch over it.
     if sys.stderr.isatty():
         return tqdm(total=total, delay=0.5, leave=False, mininterval=0.2, **options)
     every = PROGRESS_IN_A_FILE_EVERY_S

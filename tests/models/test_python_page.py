@@ -88,6 +88,7 @@ def test_a_torch_module_is_saved_with_the_mirror():
 def test_stable_baselines_goes_from_nothing_to_the_hangar_in_ten_lines():
     pytest.importorskip("stable_baselines3")
     assert len([line for line in STABLE.splitlines() if line]) <= 10
+    pytest.importorskip("torch").set_num_threads(1)  # On a busy machine its threads spin, waiting for each other.
     run(STABLE.replace("400_000", "120_000").replace("gamma=", "seed=0, gamma="))
     assert evaluate(Store().load("stable"), load_level("classic"), 200, seed=0).landing_rate > 0.3
 
