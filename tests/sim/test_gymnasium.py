@@ -168,9 +168,9 @@ def test_a_copy_flies_on_exactly_as_the_original(duplicate, level, batched):
         rows = []
         for action in actions:
             observation, reward, terminated, truncated, _ = env.step(action.astype(np.int8))
-            rows.append(np.array([*observation, reward], float))
+            rows.append(np.append(observation, np.asarray(reward)))
             if not batched and (terminated or truncated):
-                rows.append(np.array([*env.reset()[0], 0], float))
+                rows.append(np.append(env.reset()[0], np.zeros(1)))
         return np.array(rows)
 
     env.reset(seed=2)
