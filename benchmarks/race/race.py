@@ -24,7 +24,7 @@ def main():
     parser.add_argument("--level", choices=COURSES, default="classic")
     parser.add_argument("--only", nargs="+", default=[""], help="only the runners whose names hold one of these")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--limit", type=float, help="seconds for one run (default: 8, and 120 on caves)")
+    parser.add_argument("--limit", type=float, help="seconds for one run (default: 8, and 40 on caves)")
     options = parser.parse_args()
     level, limit_s, ours = options.level, options.limit or COURSES[options.level].limit_s, {}
     for runner, entry in json.loads(Path(__file__).with_name("settings.json").read_text())[level].items():

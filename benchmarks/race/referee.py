@@ -34,7 +34,7 @@ class Course(NamedTuple):
 COURSES = {
     "classic": Course((0.95, 0.99), 8, 0.1, 0.05, 8, 250),
     "storm": Course((0.9,), 8, 0.1, 0.05, 8, 250),
-    "caves": Course((0.95,), 120, 1, 0.1, 48, 10),
+    "caves": Course((0.95,), 40, 3, 0.15, 48, 10),
 }
 
 

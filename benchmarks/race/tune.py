@@ -1,6 +1,6 @@
 """Tune a peer, one run at a time.
 
-    python benchmarks/race/tune.py caves "sb3 ppo with aids" [--runs 30] [--limit SECONDS]
+    python benchmarks/race/tune.py caves "sb3 ppo with aids" [--runs 30] [--limit SECONDS] [--first-check SECONDS]
 
 The first run has the peer's entry in settings.json. Each later one is a random neighbour of the best so far, on a new
 seed, and is cut short once it is clearly slower than the best. Every run is added to a file in tuning/, and the best
@@ -66,6 +66,7 @@ def main():
     parser.add_argument("runner", help="a peer's name in settings.json")
     parser.add_argument("--runs", type=int, default=30, help="in all, with those that are in the file already")
     parser.add_argument("--limit", type=float, help="seconds for one run (default: as in the race)")
+    parser.add_argument("--first-check", type=float, default=0, help="a check in caves takes longer than most runs")
     options = parser.parse_args()
     level, runner = options.level, options.runner
     first = json.loads(SETTINGS.read_text())[level][runner]["settings"]
@@ -75,7 +76,8 @@ def main():
     while (seed := len(runs)) < options.runs:
         settings = neighbour(ranked(runs), seed) if runs else first
         best = ranked(runs)[0] if runs else None
-        runs.append(tried(level, runner, settings, seed, options.limit or COURSES[level].limit_s, best))
+        limit_s = options.limit or COURSES[level].limit_s
+        runs.append(tried(level, runner, settings, seed, limit_s, options.first_check, best))
         with log.open("a") as file:
             print(json.dumps(runs[-1]), file=file)
         everything = json.loads(SETTINGS.read_text())
@@ -90,10 +92,11 @@ def main():
         )
 
 
-def tried(level, runner, settings, seed, limit_s, best):
+def tried(level, runner, settings, seed, limit_s, first_check_s, best):
     """One run. Its cost is its time to the last goal: an estimate if it met the limit, and None if it was cut."""
     goals = goals_of(level, runner)
     referee = Referee(level, goals, 0, limit_s, GAP, partial(is_hopeless, best))
+    referee.next_check_s = max(referee.next_check_s, first_check_s)
     cost = runners.run(runner, referee, seed, settings)[-1]
     if math.isinf(cost) and referee.seconds >= limit_s:
         # As if failures halved whenever the time doubles.
