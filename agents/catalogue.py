@@ -33,11 +33,11 @@ class Entry:
     settings: type[s.Settings]
     source: str  # "file:Class" in alight.agents.algorithms, or a user's "FILE.py:CLASS"
     actions: Actions = "switches"
-    # Defaults that differ: always, when a run has several levels or a mission to learn, when it learns those
-    # in the background, and for `--textbook`.
+    # Defaults that differ: always, when a run has several levels or a mission to learn, when it must take
+    # care over those, and for `--textbook`.
     defaults: Values = field(default_factory=dict)
     for_several_levels: Values = field(default_factory=lambda: {"hidden": 128, "caution": 1})
-    for_background: Values = field(default_factory=dict)
+    for_care: Values = field(default_factory=dict)
     for_textbook: Values = field(default_factory=dict)
 
     @property
@@ -49,8 +49,8 @@ class Entry:
     def keys(self) -> list[str]:
         return [spec.name for spec in (*fields(self.settings), *fields(Aids))]
 
-    def in_background(self) -> Entry:
-        return replace(self, for_several_levels={**self.for_several_levels, **self.for_background})
+    def careful(self) -> Entry:
+        return replace(self, for_several_levels={**self.for_several_levels, **self.for_care})
 
     def configure(self, chosen: Values, levels: int = 1, textbook: bool = False) -> s.Settings:
         return self._read(self.settings, chosen, levels, textbook)
@@ -118,8 +118,8 @@ PPO_ON_SEVERAL_LEVELS = {
     "caution": 1,
     "average": 200,
 }
-# Nobody waits for a background run, and large, calm steps go on gaining for longer.
-PPO_IN_BACKGROUND = {
+# Large batches and small steps start slower, but forget less and go on gaining for longer.
+PPO_WITH_CARE = {
     "hidden": 96,
     "drones": 2048,
     "steps": 16,
@@ -128,7 +128,7 @@ PPO_IN_BACKGROUND = {
     "learning_rate": 0.005,
     "decay": 3_000_000,
 }
-_PPO: Values = {"defaults": PPO_AIDS, "for_several_levels": PPO_ON_SEVERAL_LEVELS, "for_background": PPO_IN_BACKGROUND}
+_PPO: Values = {"defaults": PPO_AIDS, "for_several_levels": PPO_ON_SEVERAL_LEVELS, "for_care": PPO_WITH_CARE}
 _REPLAY: Values = {"actions": "throttles", "for_textbook": {"steps": 1}}
 _ENTRIES = [
     Entry("reinforce", "Learns from the returns of whole flights.", s.ReinforceSettings, "reinforce:Reinforce"),

@@ -29,6 +29,8 @@ from alight.sim.sensors import ROUTE_PIVOT, SENSORS, Observer, all_fields, field
 
 __all__ = ["Plan", "Request", "plan"]
 
+# With so many to rehearse, a pilot that learns at the usual pace has forgotten one before its turn comes round.
+MANY_MISSIONS = 4
 ACTIONS_IN_WORDS = {"switches": "three switches", "choice": "one choice of eight", "throttles": "three throttles"}
 
 
@@ -130,8 +132,6 @@ def plan(request: Request, store: Store) -> Plan:
     named = catalogue.find(request.algorithm) if request.algorithm else None
     record, stored, card, origin = _source(request, named, store)
     entry = _algorithm(request, named, record, card)
-    if request.background:
-        entry = entry.in_background()
     for level in [request.forget] if isinstance(request.forget, str) else request.forget:
         record = record.without(level)
     unreadable: list[str] = []
@@ -145,6 +145,8 @@ def plan(request: Request, store: Store) -> Plan:
     if card:
         chosen = {"frames_per_decision": card.frames_per_decision, **chosen}
     breadth = breadth_of(levels)
+    if request.background or sum(level.is_mission for level in levels[len(asked) :]) >= MANY_MISSIONS:
+        entry = entry.careful()
     reward = load_reward(record.reward if request.reward is None else request.reward)
     planned = Plan(
         request=request,

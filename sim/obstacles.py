@@ -44,5 +44,6 @@ def _with_pads(level: Level, to_rock: Array) -> Array:
     for x, y, width in pads:
         beside, above = (np.abs(across - x) - width / 2).clip(0), (np.abs(up - y) - PAD_HEIGHT_M / 2).clip(0)
         near = np.ix_(beside < PAD_FELT_M + CELL_M, above < PAD_FELT_M + CELL_M)
-        metres[near] = np.minimum(metres[near], np.hypot(beside[near[0]], above[near[1]]))
+        from_pad: Array = np.hypot(beside[near[0]], above[near[1]])
+        metres[near] = np.minimum(metres[near], from_pad)
     return metres

@@ -95,7 +95,8 @@ class Circles:
             radii = np.pad(radii + 1e-4, (0, spare), constant_values=-1).reshape(-1, width)
             self._tiers.insert(0, (centres.astype(np.complex64), radii.astype(np.float32)))
             middles = centres.mean(axis=1)
-            centres, radii = middles, (np.abs(centres - middles[:, None]) + radii).max(axis=1)
+            apart: Array = np.abs(centres - middles[:, None])
+            centres, radii = middles, (apart + radii).max(axis=1)
 
     def nearness(self, origins: Array, directions: Array) -> Array:
         turns = directions.conj()

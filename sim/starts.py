@@ -179,7 +179,8 @@ def _along_route(level: Level, random: Generator, count: int) -> tuple[Array, Ar
     points, ends = np.concatenate(legs), np.cumsum(sizes) - 1
     at = random.integers(len(points), size=count)
     leg = ends.searchsorted(at)
-    onward = points[np.minimum(at + 8, ends[leg])] - points[at]
+    ahead: Array = np.minimum(at + 8, ends[leg])
+    onward = points[ahead] - points[at]
     jitter = random.uniform(-ALONG_JITTER_M, ALONG_JITTER_M, (2, count))
     velocity = onward * random.uniform(0, ALONG_SPEED / 2.3, count)
     return leg, points[at] + jitter[0] + 1j * jitter[1], velocity, at * FRAMES_PER_POINT

@@ -22,8 +22,8 @@ SAVE_EVERY_S = 2.0
 class Candidate:
     """The learner's weights at one moment, as the generation that they will be once they have been judged."""
 
-    def __init__(self, learner: Learner, card: Card, seconds: float) -> None:
-        self.card, self.content = card, learner.export(card)
+    def __init__(self, card: Card, content: bytes, seconds: float) -> None:
+        self.card, self.content = card, content
         self.generation = Generation(card.generation, card.decisions, seconds, flights=card.flights)
 
 
@@ -36,14 +36,14 @@ class Keeper:
         self.record = replace(plan.record, hidden=plan.settings.hidden)
         self._saved_at = 0.0
         if not self.record.generations:
-            self._keep(self.candidate(), None, best=True)
+            self._keep(self._first(), None, best=True)
         elif plan.origin:
             self.record = replace(self.record, lineage=self.record.lineage + 1, restart_from=None)
             self.save()
 
     def candidate(self) -> Candidate:
         card = self._learner.card(self.record.latest + 1 if self.record.generations else 0)
-        return Candidate(self._learner, card, self._seconds())
+        return Candidate(card, self._learner.export(card), self._seconds())
 
     def note(self, verdict: Verdict, candidate: Candidate | None) -> None:
         if verdict.standing:
@@ -66,6 +66,13 @@ class Keeper:
         self._saved_at = self._run_seconds()
         checkpoint.save(self._store.folder(self._plan.name), self._learner.state(self._seconds(), self.record.lineage))
         self._save_record()
+
+    def _first(self) -> Candidate:
+        """Networks that have given up fields fly worse at first, so the one to beat is the pilot that they are from."""
+        plan = self._plan
+        if plan.origin and plan.card and set(plan.card.fields) - set(plan.fields):
+            return Candidate(replace(plan.card, generation=0), plan.origin, self._seconds())
+        return self.candidate()
 
     def _keep(self, candidate: Candidate, trial: Trial | None, best: bool) -> None:
         generation = candidate.generation

@@ -95,7 +95,9 @@ class Facets:
         # From each facet to the nearest air. Edges are thinned out first, since some rock has thousands in a patch.
         near = self._middles[outside < 4 * fade]
         near = np.append(near[np.unique((near * 4 / cell).round(), return_index=True)[1]], middle + 1e4)
-        outward = near[np.abs(near - centres[:, None]).argmin(axis=1)] - centres
+        apart: Array = near - centres[:, None]
+        nearest: Array = np.abs(apart).argmin(axis=1)
+        outward = near[nearest] - centres
         depth = np.abs(outward) + 1e-9
         surface = (np.exp(-depth / fade) - math.exp(-4)).clip(0)
         shade = surface * (0.72 + 0.22 * (outward / depth / TOWARDS_LIGHT).real + 0.42 * (luck - 0.5)) + 0.07 * luck

@@ -131,7 +131,7 @@ class Form:
         except (AlightError, OSError) as error:
             self.problem = explain(error)
             return
-        self._described = self.entry.describe(breadth_of(self.plan.all_levels), self.textbook)
+        self._described = self.plan.entry.describe(breadth_of(self.plan.all_levels), self.textbook)
         unlisted = [] if self.choice.asked == "all" else [f"Not in the list: {each}" for each in self._unreadable]
         self.obstacle = route.problem(self.choice.asked) if isinstance(self.choice.asked, Level) else None
         self.warnings = [*([self.obstacle.text] if self.obstacle else []), *self.plan.warnings(), *unlisted]

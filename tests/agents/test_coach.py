@@ -148,3 +148,8 @@ def test_a_background_run_on_several_levels_has_its_own_defaults_and_they_are_no
     assert calm.values["learning_rate"] < planned(level="school").values["learning_rate"]
     assert calm.values["drones"] == 64 and calm.record.settings == {"drones": 64}
     assert planned(background=True).values == planned().values
+
+
+def test_a_pilot_with_many_missions_to_keep_learns_a_new_level_with_care():
+    veteran, new = (plan(Request("wren", level="cave:7", origin=origin), Store()) for origin in ("ace", None))
+    assert veteran.values["muon"] < new.values["muon"] and veteran.values["drones"] > new.values["drones"]

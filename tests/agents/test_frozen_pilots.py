@@ -74,3 +74,12 @@ def test_a_result_follows_a_level_whose_name_a_shipped_one_has_taken(store, home
     assert record.result_on(load_level(f"my-{taken}")) and record.has_learned(load_level(f"my-{taken}"))
     assert not record.result_on(load_level(taken)) and not record.outdated_on(load_level(taken))
     assert {name: each.outdated for name, each in standings(record).items()} == {f"my-{taken}": False}
+
+
+def test_a_copy_that_takes_to_the_route_has_to_beat_the_pilot_that_it_is_from(store):
+    train(Request("heir", origin="lark", level="adit", seed=1, decisions=1), store)
+    source, first, last = (store.load(name) for name in ("lark", "heir@0", "heir@1"))
+    assert set(source.card.fields) - set(last.card.fields)
+    scores = [evaluate(pilot, load_level("ridge"), 50, 1).score.tolist() for pilot in (source, first)]
+    assert scores[0] == scores[1] and first.card.generation == 0
+    assert train(Request("heir", level="adit", decisions=1), store)["latest_generation"] == 2

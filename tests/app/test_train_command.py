@@ -23,7 +23,8 @@ def log_of(pilot):
 
 
 def test_a_run_saves_when_its_terminal_closes_and_does_not_claim_success():
-    with subprocess.Popen([*ALIGHT, "train", "--pilot=wren", "--seconds=600"], stderr=subprocess.PIPE) as process:
+    command = ["env", "--default-signal=HUP", *ALIGHT, "train", "--pilot=wren", "--seconds=600"]  # even under nohup
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while not ((log := log_of("wren")) and log.progress):
             assert process.poll() is None
             time.sleep(0.02)
