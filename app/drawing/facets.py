@@ -95,8 +95,8 @@ class Facets:
         # From each facet to the nearest air. Edges are thinned out first, since some rock has thousands in a patch.
         near = self._middles[outside < 4 * fade]
         near = np.append(near[np.unique((near * 4 / cell).round(), return_index=True)[1]], middle + 1e4)
-        apart: Array = near - centres[:, None]
-        nearest: Array = np.abs(apart).argmin(axis=1)
+        offsets: Array = near - centres[:, None]
+        nearest: Array = np.abs(offsets).argmin(axis=1)
         outward = near[nearest] - centres
         depth = np.abs(outward) + 1e-9
         surface = (np.exp(-depth / fade) - math.exp(-4)).clip(0)
